@@ -1,0 +1,40 @@
+# Every target does its own set-up, in .venv. It needs only Python 3.11 and make.
+PYTHON ?= python3.11
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+export HF_UPDATE_DOWNLOAD_COUNTS := 0
+
+.PHONY: run demo test test-all lint bench
+
+run: .venv/models.stamp
+	$(BIN)/cem-ord run
+
+demo: .venv/demo.stamp
+	$(BIN)/python app.py
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-all: lint
+	$(BIN)/pytest -m "slow or not slow"
+
+lint: .venv/development.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy app.py
+	$(BIN)/lint-imports
+
+bench: .venv/development.stamp
+	$(BIN)/python -m benchmarks.speed
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/development.stamp: pyproject.toml constraints.txt requirements.txt | $(BIN)/python
+	$(PIP) --requirement requirements.txt
+	@touch $@
+
+.venv/%.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data sets; the figures for them are in `expected/` beside it."""
+    if "CEM_ORD_DATA" not in os.environ:
+        pytest.skip("set CEM_ORD_DATA to the folder of real data sets")
+    return Path(os.environ["CEM_ORD_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return Path(__file__).parent.parent
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CEM_ORD_FAIL_ON_SKIP"):
+        report.outcome = "failed"
+    return report
