@@ -1,0 +1,98 @@
+"""Metrics that ask whether answers and gold vary together. Unanswered items are left out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .counts import Counts, dot, ratio, total
+
+if TYPE_CHECKING:
+    from .counts import Floats
+
+
+def _concordance(counts: Counts) -> Floats:
+    """Concordant pairs of items minus discordant ones."""
+    lower_gold = np.cumsum(counts.cells[..., :-1, :], axis=-2)
+    through = np.cumsum(lower_gold, axis=-1)
+    below_minus_above = (through - lower_gold) - (through[..., -1:] - through)
+    return total(dot(counts.cells[..., 1:, :], below_minus_above))
+
+
+def _untied_pairs(sizes: Floats) -> Floats:
+    return dot(sizes[..., 1:], np.cumsum(sizes[..., :-1], axis=-1))
+
+
+def _if_whole(counts: Counts, scores: Floats) -> Floats:
+    return scores if counts.whole else np.full_like(scores, np.nan)
+
+
+def kendall_tau_a(counts: Counts) -> Floats:
+    """(Concordant - discordant pairs) / all pairs."""
+    items = total(counts.answered)
+    return _if_whole(counts, ratio(_concordance(counts), items * (items - 1) / 2))
+
+
+def kendall_tau_b(counts: Counts) -> Floats:
+    """(Concordant - discordant pairs) / geometric mean of the pairs untied on either side."""
+    untied = _untied_pairs(counts.answered) * _untied_pairs(counts.predicted)
+    return np.clip(ratio(_concordance(counts), np.sqrt(untied)), -1, 1)
+
+
+def _centred(places: Floats, sizes: Floats) -> Floats:
+    # Shares first: a constant side then has exactly no variance, whatever its weights.
+    return places - dot(ratio(sizes, total(sizes)[..., None]), places)[..., None]
+
+
+def _correlation(counts: Counts, gold_places: Floats, predicted_places: Floats) -> Floats:
+    x, y = _centred(gold_places, counts.answered), _centred(predicted_places, counts.predicted)
+    spread = np.sqrt(dot(counts.answered, x * x) * dot(counts.predicted, y * y))
+    return np.clip(ratio(dot(x, dot(counts.cells, y[..., None, :])), spread), -1, 1)
+
+
+def _midranks(sizes: Floats) -> Floats:
+    return np.cumsum(sizes, axis=-1) - sizes / 2
+
+
+def pearson(counts: Counts) -> Floats:
+    """Correlation of the classes' values."""
+    return _correlation(counts, counts.values, counts.values)
+
+
+def spearman(counts: Counts) -> Floats:
+    """Correlation of the items' ranks, with tied items at their mean rank."""
+    return _correlation(counts, _midranks(counts.answered), _midranks(counts.predicted))
+
+
+def mutual_information(counts: Counts) -> Floats:
+    """Sum of p(g, s) log2(p(g, s) / (p(g) p(s))), in bits."""
+    items = total(counts.answered)
+    independent = counts.answered[..., :, None] * counts.predicted[..., None, :]
+    lift = np.where(counts.cells > 0, ratio(counts.cells * items[..., None, None], independent), 1)
+    return np.maximum(ratio(total(dot(counts.cells, np.log2(lift))), items), 0)
+
+
+def weighted_kappa(power: int, counts: Counts) -> Floats:
+    """1 - observed / chance disagreement, where a disagreement weighs |s - g| ** power."""
+    weights = counts.distances**power
+    by_chance = dot(counts.answered @ weights, counts.predicted)
+    return 1 - ratio(total(dot(counts.cells, weights)) * total(counts.answered), by_chance)
+
+
+def _alpha(counts: Counts, places: Floats) -> Floats:
+    both = counts.answered + counts.predicted
+    squared = (places[..., :, None] - places[..., None, :]) ** 2
+    observed = 2 * total(dot(counts.cells, squared))
+    by_chance = dot(both, dot(squared, both[..., None, :]))
+    return _if_whole(counts, 1 - ratio((total(both) - 1) * observed, by_chance))
+
+
+def alpha_ordinal(counts: Counts) -> Floats:
+    """Krippendorff's alpha between gold and system, on ranks."""
+    return _alpha(counts, _midranks(counts.answered + counts.predicted))
+
+
+def alpha_interval(counts: Counts) -> Floats:
+    """Krippendorff's alpha between gold and system, on the classes' values."""
+    return _alpha(counts, counts.values)

@@ -1,0 +1,212 @@
+"""CEM as a Hugging Face evaluate module."""
+
+# evaluate copies only the helpers that this very file imports, so it names the indirect ones too.
+# ruff: noqa: F401
+from typing import Any
+
+import datasets
+import evaluate
+
+from .accumulator import Accumulator
+from .association import pearson
+from .closeness import proximity
+from .columns import Column
+from .confusion import from_tally
+from .counts import check_tie_weight
+from .distance import mean_error
+from .frames import tally_frame
+from .matching import accuracy
+from .metric_table import metric_names
+from .notices import warn
+from .placement import as_scale
+from .scale import Scale
+from .tally import tally_items
+
+_DESCRIPTION = """\
+The Closeness Evaluation Measure (CEM) scores ordinal classifiers. An answer earns more the fewer
+gold items lie between it and the gold class, so the order of the classes counts, and no distance
+between them is assumed. It runs from 0 to 1, and only a perfect system scores 1.
+"""
+
+_INPUTS = """
+Args:
+    predictions: The system's label for each item: numbers, or words with `labels`.
+    references: The gold label of each item.
+    topics: The topic of each item. The result is then the mean over topics.
+    sample_weight: How many times each item counts.
+Options, for `evaluate.load` or `compute`:
+    metrics: A list of metric names, or "all". The default is ["cem_ord"].
+    labels: The scale, lowest first.
+    tie_weight: The share of the system's own class that lies between it and the gold; 0.5.
+    ignore_index: A gold value, such as -100, whose items are left out.
+    round: Take a regressor's output to the nearest class.
+Returns:
+    A dict with a float for each metric.
+"""
+
+_CITATION = """\
+@inproceedings{amigo-etal-2020-effectiveness,
+    title = {An Effectiveness Metric for Ordinal Classification: Formal Properties and
+             Experimental Results},
+    author = {Amig{\\'o}, Enrique and Gonzalo, Julio and Mizzaro, Stefano and
+              Carrillo-de-Albornoz, Jorge},
+    booktitle = {Proceedings of the 58th Annual Meeting of the Association for Computational
+                 Linguistics},
+    year = {2020},
+}
+"""
+
+_DEFAULTS: dict[str, Any] = {
+    "metrics": ["cem_ord"],
+    "labels": None,
+    "tie_weight": 0.5,
+    "ignore_index": None,
+    "round": False,
+}
+# The options that already act on a batch when it is added.
+_COUNTING = ("labels", "ignore_index", "round")
+_EVALUATE_ARGUMENTS = (
+    *("config_name", "keep_in_memory", "cache_dir", "num_process", "process_id", "seed"),
+    *("experiment_id", "hash", "max_concurrent_cache_files", "timeout"),
+)
+
+
+def _merged(options: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    unknown = sorted(set(given) - set(_DEFAULTS))
+    if unknown:
+        raise TypeError(f"cem_ord has no option {unknown[0]!r}. It has: {', '.join(_DEFAULTS)}.")
+    merged = options | {name: value for name, value in given.items() if value is not None}
+    check_tie_weight(merged["tie_weight"])
+    return merged | {
+        "metrics": metric_names(merged["metrics"]),
+        "labels": as_scale(merged["labels"]),
+    }
+
+
+class CemOrd(evaluate.Metric):  # type: ignore[misc]
+    """Keeps counts between batches, not items, and so bypasses evaluate's lossy Arrow path."""
+
+    def __init__(self, **arguments: Any) -> None:
+        own = {
+            name: arguments.pop(name) for name in [*arguments] if name not in _EVALUATE_ARGUMENTS
+        }
+        self._options = _merged(_DEFAULTS, own)
+        super().__init__(**arguments)
+        self._evaluate_arguments = arguments
+        self._rounds = 0
+        self._batches = self._new_accumulator()
+
+    def _new_accumulator(self) -> Accumulator:
+        return Accumulator(*(self._options[name] for name in _COUNTING))
+
+    def _info(self) -> Any:
+        label = datasets.Value("float64")
+        return evaluate.MetricInfo(
+            description=_DESCRIPTION,
+            citation=_CITATION,
+            inputs_description=_INPUTS,
+            features=datasets.Features({"predictions": label, "references": label}),
+            reference_urls=["https://arxiv.org/abs/2006.01245"],
+            license="Apache-2.0",
+        )
+
+    def __len__(self) -> int:
+        return self._batches.items
+
+    def add(
+        self,
+        *,
+        prediction: Any = None,
+        reference: Any = None,
+        topic: Any = None,
+        sample_weight: Any = None,
+        **plurals: Any,
+    ) -> None:
+        """Add one item."""
+        # evaluate.combine, like evaluate's own examples, says "predictions" for a single item.
+        prediction = plurals.pop("predictions", prediction)
+        reference = plurals.pop("references", reference)
+        topic = plurals.pop("topics", topic)
+        if plurals:
+            raise TypeError(f"add takes no {min(plurals)!r}. Give options to load or compute.")
+        self._batches.add(
+            [reference],
+            [prediction],
+            None if topic is None else [topic],
+            None if sample_weight is None else [sample_weight],
+        )
+
+    def add_batch(
+        self,
+        *,
+        predictions: Any = None,
+        references: Any = None,
+        topics: Any = None,
+        sample_weight: Any = None,
+    ) -> None:
+        """Add a batch of items. A refused batch leaves the earlier ones as they were."""
+        self._batches.add(references, predictions, topics, sample_weight)
+
+    def compute(
+        self,
+        *,
+        predictions: Any = None,
+        references: Any = None,
+        topics: Any = None,
+        sample_weight: Any = None,
+        **options: Any,
+    ) -> dict[str, float] | None:
+        """Score these items and all added ones, then start afresh. Only process 0 gets a result.
+
+        After an error the added batches are kept, so it can be called again with other options.
+        """
+        options = _merged(self._options, options)
+        items = (references, predictions, topics, sample_weight)
+        given = any(column is not None for column in items)
+        if given and not self._batches.items and self.num_process == 1:
+            tally = tally_items(*items)
+        else:
+            self._check_unchanged(options)
+            batches = self._new_accumulator()
+            batches.absorb(self._batches.dumps())
+            if given:
+                batches.add(*items)
+            if self.num_process > 1:
+                shards = self._gather(batches.dumps())
+                if shards is None:
+                    return None
+                batches = self._new_accumulator()
+                for shard in shards:
+                    batches.absorb(shard)
+            tally = batches.tally()
+        confusion = from_tally(tally, *(options[name] for name in _COUNTING))
+        self._batches = self._new_accumulator()
+        return confusion.scores(options["metrics"], tie_weight=options["tie_weight"])
+
+    def _check_unchanged(self, options: dict[str, Any]) -> None:
+        for name in _COUNTING:
+            loaded = self._options[name]
+            if loaded is not _DEFAULTS[name] and options[name] != loaded:
+                raise ValueError(
+                    f"The batches were counted with the {name} given at load time, so compute "
+                    "cannot change it."
+                )
+
+    def _gather(self, shard: str) -> list[str] | None:
+        """Every process's counts, on process 0, through evaluate's own file protocol."""
+        # A new id each round, or a fast process would meet the files of the round before.
+        self._rounds += 1
+        self._batches = self._new_accumulator()
+        experiment = {"experiment_id": f"{self.experiment_id}-round-{self._rounds}"}
+        courier = _CemOrdCourier(**self._evaluate_arguments | experiment)
+        result = courier.compute(shard=[shard])
+        return None if result is None else list(result["shards"])
+
+
+class _CemOrdCourier(evaluate.Metric):  # type: ignore[misc]
+    def _info(self) -> Any:
+        features = datasets.Features({"shard": datasets.Value("large_string")})
+        return evaluate.MetricInfo(description="", citation="", features=features)
+
+    def _compute(self, shard: list[str]) -> dict[str, list[str]]:
+        return {"shards": shard}

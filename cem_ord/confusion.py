@@ -1,0 +1,263 @@
+"""Counts with their scale: the object that is scored, added up and sent between processes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .closeness import cem_by_class
+from .counts import Counts, check_counts, check_table_size, mean_of_defined
+from .frames import tally_frame
+from .metric_table import METRICS, explain_undefined, measure, metric_names
+from .notices import warn
+from .placement import as_scale, place, sort_topics
+from .scale import Label, Scale, numeric_scale
+from .tally import Tally, tally_items
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from .counts import Floats
+
+
+class Confusion:
+    """A table of counts `[gold, predicted]`, or one for each topic, `[topic, gold, predicted]`.
+
+    `labels` is the scale (0, 1, ... by default), `unanswered` the number of items without an answer
+    in each gold class, and `topics` the topics' names.
+
+    >>> confusion = Confusion([[5, 1, 4], [5, 50, 5], [7, 8, 15]])
+    >>> round(confusion.score("cem_ord"), 4), confusion.score("accuracy")
+    (0.7117, 0.7)
+    """
+
+    def __init__(
+        self,
+        counts: Any,
+        labels: Iterable[Any] | None = None,
+        *,
+        unanswered: Any = None,
+        topics: Iterable[Label] | None = None,
+    ) -> None:
+        cells = check_counts(counts, "counts")
+        if cells.ndim not in (2, 3) or cells.shape[-1] != cells.shape[-2]:
+            raise ValueError(f"counts must be K x K, or topics x K x K, not {cells.shape}.")
+        self._scale = as_scale(labels) or Scale(range(cells.shape[-1]))
+        if len(self._scale) != cells.shape[-1]:
+            raise ValueError(
+                f"counts has {cells.shape[-1]} classes, but labels has {len(self._scale)}."
+            )
+        left = np.zeros(cells.shape[:-1], int)
+        if unanswered is not None:
+            left = check_counts(unanswered, "unanswered")
+        if left.shape != cells.shape[:-1]:
+            raise ValueError(f"unanswered must have the shape {cells.shape[:-1]}: {left.shape}.")
+        self._whole = all(part.dtype.kind != "f" or not (part % 1).any() for part in (cells, left))
+        self._table = np.concatenate(
+            [cells, left[..., None]], -1, dtype=int if self._whole else float, casting="unsafe"
+        )
+        self._table.flags.writeable = False
+        if not self._table.size or not self._table.any(axis=(-2, -1)).all():
+            raise ValueError("There are no items to score in counts, or in one of its topics.")
+        if topics is None and cells.ndim == 3:
+            topics = range(len(cells))
+        self._topics = None if topics is None else tuple(topics)
+        if self._topics is not None and not (
+            cells.ndim == 3 and len(cells) == len(self._topics) == len(set(self._topics))
+        ):
+            raise ValueError("topics must give a different name to each table in counts.")
+        self._open_ended = False
+
+    @classmethod
+    def from_labels(
+        cls,
+        y_true: Any,
+        y_pred: Any,
+        *,
+        labels: Iterable[Any] | None = None,
+        topics: Any = None,
+        sample_weight: Any = None,
+        ignore_index: Any = None,
+        round: bool = False,
+    ) -> Confusion:
+        """Count pairs of labels. The options are those of `cem_ord_score`."""
+        tally = tally_items(y_true, y_pred, topics, sample_weight)
+        return from_tally(tally, labels, ignore_index, round)
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        *,
+        gold: str,
+        predicted: str,
+        topic: str | None = None,
+        labels: Iterable[Any] | None = None,
+        ignore_index: Any = None,
+        round: bool = False,
+    ) -> Confusion:
+        """Count inside the frame's own engine: pandas, Polars, DuckDB, Dask or Spark."""
+        return from_tally(tally_frame(frame, gold, predicted, topic), labels, ignore_index, round)
+
+    @property
+    def counts(self) -> NDArray[Any]:
+        return self._table[..., :-1]
+
+    @property
+    def unanswered(self) -> NDArray[Any]:
+        return self._table[..., -1]
+
+    @property
+    def scale(self) -> Scale:
+        return self._scale
+
+    @property
+    def topics(self) -> tuple[Label, ...] | None:
+        return self._topics
+
+    def score(self, metric: str = "cem_ord", *, tie_weight: float = 0.5) -> float:
+        """One metric; with topics, its unweighted mean over them."""
+        return self.scores([_one_name(metric)], tie_weight=tie_weight)[metric]
+
+    def scores(
+        self, metrics: str | Iterable[str] | None = None, *, tie_weight: float = 0.5
+    ) -> dict[str, float]:
+        """Several metrics: a list of names, "all", or by default the default columns."""
+        results = measure(self._counts(tie_weight), metric_names(metrics))
+        return {name: _mean(name, values) for name, values in results.items()}
+
+    def by_topic(self, metric: str = "cem_ord", *, tie_weight: float = 0.5) -> dict[Label, float]:
+        """The metric in each topic; NaN where it is undefined."""
+        if self._topics is None:
+            raise ValueError("These counts have no topics. Pass topics= when counting.")
+        values = measure(self._counts(tie_weight), [_one_name(metric)])[metric]
+        _mean(metric, values)  # for its warning
+        return dict(zip(self._topics, values.tolist(), strict=True))
+
+    def by_class(
+        self, metric: str = "cem_ord", *, tie_weight: float = 0.5
+    ) -> dict[Label, dict[str, float]]:
+        """A CEM over each class's gold items ("recall") and over its predictions ("precision").
+
+        NaN stands where there are no such items. With topics, each is the mean over the topics
+        that have such items.
+        """
+        closeness = METRICS[_one_name(metric)].closeness
+        if closeness is None:
+            raise ValueError(f"Only the CEM family has a breakdown by class, and not {metric}.")
+        recall, precision = (
+            mean_of_defined(values.reshape(-1, len(self._scale)).T).tolist()
+            for values in cem_by_class(closeness, self._counts(tie_weight))
+        )
+        return {
+            label: {"recall": recall[code], "precision": precision[code]}
+            for code, label in enumerate(self._scale)
+        }
+
+    def chance(self, metric: str = "cem_ord", *, tie_weight: float = 0.5) -> float:
+        """The score of a system that gives these answers as often, but ignores its input."""
+        counts = self._counts(tie_weight)
+        guessed = guessing(counts.gold, self.pooled()._table.sum(axis=0))
+        return _mean(metric, measure(counts.like(guessed), [_one_name(metric)])[metric])
+
+    def pooled(self) -> Confusion:
+        """All topics' items as one distribution."""
+        if self._topics is None:
+            return self
+        return _build(self._table.sum(axis=0), self._scale, None, self._whole, self._open_ended)
+
+    def __add__(self, other: Confusion) -> Confusion:
+        # By its parts, not its class: evaluate's copy of this module has a class of its own.
+        if not hasattr(other, "_open_ended"):
+            return NotImplemented
+        if (self._topics is None) != (other._topics is None):
+            raise ValueError("Only one of these counts has topics. Add its pooled() counts.")
+        scale = _common_scale(self, other)
+        topics = sort_topics([*(self._topics or [0]), *(other._topics or [0])])
+        check_table_size(len(topics), len(scale))
+        position = {topic: code for code, topic in enumerate(topics)}
+        table = np.zeros((len(topics), len(scale), len(scale) + 1))
+        for part in (self, other):
+            rows = [scale.index(label) for label in part._scale]
+            tables = [position[topic] for topic in part._topics or [0]]
+            table[np.ix_(tables, rows, [*rows, len(scale)])] += part._table
+        return _build(
+            table if self._topics else table[0],
+            scale,
+            topics if self._topics else None,
+            self._whole and other._whole,
+            self._open_ended and other._open_ended,
+        )
+
+    def __radd__(self, other: int) -> Confusion:
+        """Lets `sum` add a list of counts."""
+        return self if other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Confusion)
+            and (self._scale, self._topics) == (other._scale, other._topics)
+            and np.array_equal(self._table, other._table)
+        )
+
+    def __repr__(self) -> str:
+        topics = f" in {len(self._topics):,} topics" if self._topics else ""
+        return f"<Confusion of {self._table.sum():,} items{topics} on {self._scale}>"
+
+    def _counts(self, tie_weight: float) -> Counts:
+        return Counts.of(self._table, self._scale.values, tie_weight=tie_weight, whole=self._whole)
+
+
+def from_tally(
+    tally: Tally, labels: Iterable[Any] | None, ignore_index: Any, round: bool
+) -> Confusion:
+    placed = place(tally, labels, ignore_index, round)
+    confusion = Confusion(placed.counts, placed.scale, topics=placed.topics)
+    confusion._whole, confusion._open_ended = tally.whole, placed.open_ended
+    return confusion
+
+
+def guessing(gold: Floats, answers: NDArray[Any]) -> Floats:
+    """The expected tables when answers, in these proportions, are given blindly."""
+    return np.asarray(gold[..., None] * (answers / answers.sum()))
+
+
+def _build(
+    table: NDArray[Any], scale: Scale, topics: list[Label] | None, whole: bool, open_ended: bool
+) -> Confusion:
+    confusion = Confusion(table[..., :-1], scale, unanswered=table[..., -1], topics=topics)
+    confusion._whole, confusion._open_ended = whole, open_ended
+    return confusion
+
+
+def _common_scale(left: Confusion, right: Confusion) -> Scale:
+    if left._open_ended and right._open_ended:
+        return numeric_scale(map(_as_number, [*left.scale, *right.scale]))
+    for fixed, other in ((left, right), (right, left)):
+        fits = other._open_ended and all(label in fixed.scale for label in other.scale)
+        if fits or fixed.scale.labels == other.scale.labels:
+            return fixed.scale
+    raise ValueError(
+        f"These counts are on different scales: {left.scale}, and {right.scale}. "
+        "Count both with the same labels."
+    )
+
+
+def _as_number(label: Label) -> float:
+    assert not isinstance(label, str)
+    return label
+
+
+def _one_name(metric: str) -> str:
+    if metric == "all" or not isinstance(metric, str):
+        raise ValueError(f"Name one metric here, not {metric!r}; scores() takes several.")
+    return metric_names(metric)[0]
+
+
+def _mean(name: str, values: Floats) -> float:
+    undefined = int(np.isnan(values).sum())
+    if undefined:
+        warn(explain_undefined(name, undefined, values.size))
+    return float(mean_of_defined(values.ravel()))

@@ -1,0 +1,131 @@
+"""What every metric is a function of: tables of counts, stacked over any leading axes."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Floats = NDArray[np.float64]
+    Integers = NDArray[np.intp]
+
+MAX_CELLS = 50_000_000
+
+
+class Counts:
+    """Tables indexed `[..., gold, predicted]`, with what is needed to read them.
+
+    `table` has one column more than rows: the last holds each gold class's unanswered items.
+    `values` are the classes' places for distances, `ends` the positions of the whole gold's lowest
+    and highest class, and `whole` says that every item was counted a whole number of times.
+    """
+
+    def __init__(
+        self,
+        table: NDArray[Any],
+        values: Floats,
+        ends: tuple[int, int],
+        *,
+        tie_weight: float = 0.5,
+        whole: bool = True,
+    ) -> None:
+        self.table = table
+        self.values = values
+        self.ends = ends
+        self.tie_weight = check_tie_weight(tie_weight)
+        self.whole = whole
+
+    @classmethod
+    def of(
+        cls, table: NDArray[Any], values: Floats, *, tie_weight: float = 0.5, whole: bool = True
+    ) -> Counts:
+        """Counts whose tables together hold the whole gold."""
+        used = np.flatnonzero(table.reshape(-1, *table.shape[-2:]).any(axis=0).any(axis=-1))
+        return cls(table, values, (used[0], used[-1]), tie_weight=tie_weight, whole=whole)
+
+    def like(self, table: NDArray[Any]) -> Counts:
+        """Other tables of the same task, such as resampled ones."""
+        return Counts(table, self.values, self.ends, tie_weight=self.tie_weight, whole=self.whole)
+
+    @cached_property
+    def cells(self) -> Floats:
+        """The answered items, `(..., K, K)`."""
+        return self.table[..., :-1].astype(float)
+
+    @cached_property
+    def unanswered(self) -> Floats:
+        return self.table[..., -1].astype(float)
+
+    @cached_property
+    def hits(self) -> Floats:
+        return np.diagonal(self.cells, axis1=-2, axis2=-1)
+
+    @cached_property
+    def answered(self) -> Floats:
+        """The answered items of each gold class."""
+        return total(self.cells)
+
+    @cached_property
+    def gold(self) -> Floats:
+        """All items of each gold class, answered or not."""
+        return self.answered + self.unanswered
+
+    @cached_property
+    def predicted(self) -> Floats:
+        return total(self.cells.swapaxes(-2, -1))
+
+    @cached_property
+    def items(self) -> Floats:
+        return total(self.gold)
+
+    @cached_property
+    def distances(self) -> Floats:
+        return np.abs(self.values[:, None] - self.values)
+
+
+def total(array: Floats) -> Floats:
+    """Sum over the last axis; on axes this short, einsum is several times faster than `sum`."""
+    return np.asarray(np.einsum("...k->...", array))
+
+
+def dot(left: Floats, right: Floats) -> Floats:
+    """Sum of products over the last axis."""
+    return np.asarray(np.einsum("...k,...k->...", left, right))
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """The quotient, or NaN where it is undefined."""
+    return np.asarray(top / np.where(bottom == 0, np.nan, bottom))
+
+
+def mean_of_defined(scores: Floats) -> Floats:
+    """Mean over the last axis, leaving out NaN."""
+    defined = ~np.isnan(scores)
+    return ratio(np.where(defined, scores, 0).sum(axis=-1), defined.sum(axis=-1))
+
+
+def check_tie_weight(tie_weight: float) -> float:
+    if isinstance(tie_weight, str) or tie_weight is None or not 0 < tie_weight <= 1:
+        raise ValueError(f"tie_weight must be above 0 and at most 1, not {tie_weight!r}.")
+    return tie_weight
+
+
+def check_counts(counts: Any, name: str) -> NDArray[Any]:
+    array = np.asarray(counts)
+    if array.dtype.kind not in "iuf" or not np.isfinite(array).all() or (array < 0).any():
+        raise ValueError(f"{name} must be finite numbers of at least 0.")
+    return array
+
+
+def check_table_size(topics: int, classes: int, runs: int = 1) -> None:
+    if topics * classes * classes * runs > MAX_CELLS:
+        raise ValueError(
+            f"The table of counts would have {topics:,} topics x {classes:,} x {classes:,} classes"
+            + (f" x {runs:,} runs" if runs > 1 else "")
+            + f", and the limit is {MAX_CELLS:,} cells. Check that the topics and the labels are "
+            "what you meant, or score without topics."
+        )

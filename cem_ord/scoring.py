@@ -1,0 +1,79 @@
+"""The plain functions: labels in, scores out."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from .confusion import Confusion
+
+
+def cem_ord_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Iterable[Any] | None = None,
+    topics: Any = None,
+    sample_weight: Any = None,
+    tie_weight: float = 0.5,
+    ignore_index: Any = None,
+    round: bool = False,
+) -> float:
+    """CEM-ORD (Amigó et al., ACL 2020): from 0 to 1, and 1 only for a perfect system.
+
+    CEM = sum over items of prox(s, g) / sum over items of prox(g, g); see `proximity`.
+
+    Args:
+        y_true: The gold label of each item.
+        y_pred: The system's label for each item.
+        labels: The scale, lowest first. Numbers order themselves; words need it.
+        topics: The topic of each item. The result is then the mean over topics.
+        sample_weight: How many times each item counts.
+        tie_weight: The share of the system's own class that counts as lying between the two.
+        ignore_index: A gold value, such as -100, whose items are left out.
+        round: Take a regressor's output to the nearest class, ties to the lower.
+
+    >>> f"{cem_ord_score([1, 1, 1, 2, 3, 3], [1, 2, 1, 2, 1, 3]):.4f}"
+    '0.7701'
+    """
+    return scores(
+        y_true,
+        y_pred,
+        metrics="cem_ord",
+        labels=labels,
+        topics=topics,
+        sample_weight=sample_weight,
+        tie_weight=tie_weight,
+        ignore_index=ignore_index,
+        round=round,
+    )["cem_ord"]
+
+
+def scores(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    metrics: str | Iterable[str] | None = None,
+    labels: Iterable[Any] | None = None,
+    topics: Any = None,
+    sample_weight: Any = None,
+    tie_weight: float = 0.5,
+    ignore_index: Any = None,
+    round: bool = False,
+) -> dict[str, float]:
+    """Several metrics from one pass over the items.
+
+    `metrics` is a list of names or "all"; the default is CEM, accuracy, MAE, macro MAE and
+    Kendall's tau-a and tau-b. The other options are those of `cem_ord_score`.
+
+    >>> scores([1, 1, 2, 3], [1, 2, 2, 1], metrics=["accuracy", "mae"])
+    {'accuracy': 0.5, 'mae': 0.75}
+    """
+    confusion = Confusion.from_labels(
+        y_true,
+        y_pred,
+        labels=labels,
+        topics=topics,
+        sample_weight=sample_weight,
+        ignore_index=ignore_index,
+        round=round,
+    )
+    return confusion.scores(metrics, tie_weight=tie_weight)
