@@ -1,0 +1,185 @@
+"""Labels in memory: the functions, the evaluate module and the import, each beside its peer."""
+
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import datasets
+import evaluate
+import numpy as np
+import pandas as pd
+from scipy.stats import kendalltau
+from sklearn.metrics import accuracy_score, mean_absolute_error
+
+import cem_ord
+
+from .measuring import MB, Row, measure_call, measure_process, print_rows
+
+WORDS = ["very negative", "negative", "neutral", "positive", "very positive"]
+CLASSES = len(WORDS)
+MILLION = 1_000_000
+PEERS = "scikit-learn's accuracy and MAE, SciPy's tau"
+
+Scores = dict[str, float]
+
+
+def make_labels(size: int, seed: int = 0) -> tuple[Any, Any]:
+    """Uneven gold classes 0 to 4, and a system that is often one or two classes off."""
+    random = np.random.default_rng(seed)
+    gold = random.choice(CLASSES, size, p=[0.05, 0.15, 0.4, 0.3, 0.1])
+    errors = random.choice([-2, -1, 0, 1, 2], size, p=[0.05, 0.15, 0.6, 0.15, 0.05])
+    return gold, np.clip(gold + errors, 0, CLASSES - 1)
+
+
+def check_equal(ours: Scores, theirs: Scores) -> None:
+    for name, value in theirs.items():
+        if not math.isclose(ours[name], value, rel_tol=0, abs_tol=1e-9):
+            raise AssertionError(f"{name} is {ours[name]}, but the peer's is {value}.")
+
+
+def _race(
+    work: str, peer: str, ours: Callable[[], Scores], theirs: Callable[[], Scores], factor: int
+) -> Row:
+    mine, other = measure_call(ours, 15), measure_call(theirs, 3)
+    check_equal(mine.result, other.result)
+    met = other.seconds >= factor * mine.seconds
+    return Row.of(work, peer, mine, other, f"{factor}x faster", met)
+
+
+def _peer_scores(gold: Any, predicted: Any) -> Scores:
+    return {
+        "accuracy": accuracy_score(gold, predicted),
+        "mae": mean_absolute_error(gold, predicted),
+        "kendall_tau_b": kendalltau(gold, predicted).statistic,
+    }
+
+
+def _peer_scores_of_words(gold: Any, predicted: Any) -> Scores:
+    codes = {word: code for code, word in enumerate(WORDS)}
+    return _peer_scores(*(pd.Series(side).map(codes).to_numpy(int) for side in (gold, predicted)))
+
+
+def integer_rows() -> Iterator[Row]:
+    gold, predicted = make_labels(10 * MILLION)
+    ours = measure_call(lambda: cem_ord.cem_ord_score(gold, predicted), 15)
+    bare = measure_call(lambda: np.bincount(gold * CLASSES + predicted), 15)
+    check_equal(
+        {"cem_ord": ours.result},
+        cem_ord.Confusion(bare.result.reshape(CLASSES, -1)).scores("cem_ord"),
+    )
+    yield Row.of(
+        "`cem_ord_score`, 10 million int64 labels",
+        "a bare `np.bincount`",
+        ours,
+        bare,
+        "at most 1.1x the time, under 8 MB",
+        ours.seconds <= 1.1 * bare.seconds and ours.peak_bytes < 8 * MB,
+    )
+    yield _race(
+        "six default metrics, 10 million int64 labels",
+        PEERS,
+        partial(cem_ord.scores, gold, predicted),
+        partial(_peer_scores, gold, predicted),
+        60,
+    )
+
+
+def input_type_rows() -> Iterator[Row]:
+    codes = make_labels(MILLION)
+    floats = [side.astype(float) for side in codes]
+    yield _race(
+        "1 million floats",
+        PEERS,
+        lambda: cem_ord.scores(*floats),
+        lambda: _peer_scores(*floats),
+        12,
+    )
+    arrays = [np.array(WORDS)[side] for side in codes]
+    for kind, convert, factor in [
+        ("an ordered categorical", lambda x: pd.Series(pd.Categorical(x, WORDS, True)), 25),
+        ("a list", np.ndarray.tolist, 10),
+        ("an array", np.asarray, 10),
+        ("a series", pd.Series, 10),
+    ]:
+        gold, predicted = map(convert, arrays)
+        yield _race(
+            f"1 million words in {kind}",
+            "the same, after pandas' `map`",
+            partial(cem_ord.scores, gold, predicted, labels=WORDS),
+            partial(_peer_scores_of_words, gold, predicted),
+            factor,
+        )
+
+
+def topic_rows() -> Iterator[Row]:
+    gold, predicted = make_labels(MILLION)
+    topics = np.random.default_rng(1).integers(10_000, size=MILLION)
+
+    def with_pandas() -> Scores:
+        frame = pd.DataFrame({"gold": gold, "predicted": predicted, "topic": topics})
+        frame = frame.assign(accuracy=gold == predicted, mae=np.abs(gold - predicted))
+        groups = frame.groupby("topic")
+        taus = [kendalltau(gold[rows], predicted[rows])[0] for rows in groups.indices.values()]
+        return {**groups[["accuracy", "mae"]].mean().mean(), "kendall_tau_b": np.mean(taus)}
+
+    yield _race(
+        "1 million labels in 10,000 topics",
+        "pandas' `groupby`, SciPy's tau",
+        partial(cem_ord.scores, gold, predicted, topics=topics),
+        with_pandas,
+        50,
+    )
+
+
+class StockAccuracy(evaluate.Metric):
+    def _info(self) -> Any:
+        label = datasets.Value("int32")
+        features = datasets.Features({"predictions": label, "references": label})
+        return evaluate.MetricInfo(description="", citation="", features=features)
+
+    def _compute(self, predictions: list[int], references: list[int]) -> Scores:
+        return {"accuracy": accuracy_score(references, predictions)}
+
+
+def evaluate_rows() -> Iterator[Row]:
+    gold, predicted = make_labels(MILLION)
+    batches = [(gold[i : i + 32], predicted[i : i + 32]) for i in range(0, 320_000, 32)]
+
+    def at_once(metric: Any) -> Any:
+        return metric.compute(references=gold, predictions=predicted)
+
+    def in_batches(metric: Any) -> Any:
+        for references, predictions in batches:
+            metric.add_batch(references=references, predictions=predictions)
+        return metric.compute()
+
+    with tempfile.TemporaryDirectory() as cache:
+        ours = cem_ord.load(metrics=["cem_ord", "accuracy"], cache_dir=cache)
+        stock = StockAccuracy(cache_dir=cache)
+        for work, use, factor in [
+            ("evaluate `compute`, 1 million labels", at_once, 300),
+            ("evaluate `add_batch`, 10,000 batches of 32", in_batches, 30),
+        ]:
+            peer = "a stock `evaluate.Metric` for accuracy"
+            yield _race(work, peer, partial(use, ours), partial(use, stock), factor)
+
+
+def import_rows() -> Iterator[Row]:
+    ours, bare = (
+        measure_process([sys.executable, "-c", f"import {name}"], 20)
+        for name in ("cem_ord", "numpy")
+    )
+    met = ours.seconds <= 1.25 * bare.seconds
+    yield Row.of("`import cem_ord`", "`import numpy`", ours, bare, "at most 1.25x the time", met)
+
+
+def rows() -> Iterator[Row]:
+    for group in (integer_rows, input_type_rows, topic_rows, evaluate_rows, import_rows):
+        yield from group()
+
+
+if __name__ == "__main__":
+    print_rows(rows())
