@@ -1,0 +1,102 @@
+"""Finds and reads a task's files."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+from ..errors import InputError
+from ..readers import Layout, read_rows
+from .model import SPLITS, Files, Task
+from .part import Part
+from .texts import add_texts_by_id, add_texts_by_line, blank_missing_texts, read_texts_by_id
+
+EXTENSIONS = (".tsv", ".txt", ".csv", ".dat", ".jsonl", ".json", ".parquet", ".xlsx")
+_STATE_COLUMNS = (
+    "Check the file, or say what its columns hold: with --label-column and --text-column for a "
+    "data file with a header, or with columns in a task file."
+)
+
+
+def read_files(task: Task, files: Files, folder: Path) -> dict[str, list[Part]]:
+    """The parts of each split that has any."""
+    found = _find_files(task, files, folder)
+    texts_path = _locate(folder, files.texts_by_id) if files.texts_by_id else None
+    texts = read_texts_by_id(texts_path, files.encoding) if texts_path else None
+    splits: dict[str, list[Part]] = {}
+    for split, path, text_path in found:
+        part = read_data_file(path, task.gold_layout)
+        if text_path:
+            part = add_texts_by_line(part, text_path, files.encoding)
+        part = blank_missing_texts(part, files.missing_text)
+        if texts:
+            part = blank_missing_texts(add_texts_by_id(part, texts), files.missing_text)
+        splits.setdefault(split, []).append(part)
+    return splits
+
+
+def read_data_file(path: Path, layout: Layout) -> Part:
+    try:
+        rows = read_rows(path, layout)
+    except InputError as error:
+        # The reader's advice names an option of `score`; a task states its columns otherwise.
+        problem, _, advice = str(error).rpartition(". ")
+        if "--columns" not in advice:
+            raise
+        raise InputError(f"{problem}. {_STATE_COLUMNS}") from error
+    if "label" not in rows.column_names:
+        raise InputError(f"{path} has no column that is known to hold labels. {_STATE_COLUMNS}")
+    return Part(str(path), rows)
+
+
+def _find_files(task: Task, files: Files, folder: Path) -> list[tuple[str, Path, Path | None]]:
+    """Each file that is there, with its split and its file of texts."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name the one that holds {task.name}'s files.")
+    found, lacking = [], []
+    for split in SPLITS:
+        used = []
+        for entry in files.of(split):
+            path = _locate(folder, entry.file)
+            text_path = _locate(folder, entry.text_file) if entry.text_file else None
+            if path and (text_path or not entry.text_file):
+                found.append((split, path, text_path))
+                used.append(path.name)
+            elif path or text_path or not entry.optional:
+                lacking.append(entry.text_file if path and entry.text_file else entry.file)
+        if used and len(used) < len(files.of(split)) and not lacking:
+            warnings.warn(
+                f"{task.name}: the {split} split is made of the files that are present: "
+                f"{', '.join(used)}.",
+                stacklevel=2,
+            )
+    if lacking:
+        bare = any(Path(name).suffix not in EXTENSIONS for name in lacking)
+        raise InputError(
+            f"{task.name} needs {', '.join(lacking)}"
+            + (" (as .tsv, .txt or another kind of table)" if bare else "")
+            + f", which the folder {folder} lacks."
+            + (f"\nWhere to get the data: {task.source}" if task.source else "")
+        )
+    paths = [path.resolve() for _, path, _ in found]
+    for path in paths:
+        if paths.count(path) > 1:
+            raise InputError(
+                f"{task.name} lists {path.name} twice. To have one file split, list it under "
+                "train alone."
+            )
+    return found
+
+
+def _locate(folder: Path, name: str) -> Path | None:
+    """The file of that name, or else the one that adds an extension to it."""
+    endings = [extension + packed for extension in ("", *EXTENSIONS) for packed in ("", ".gz")]
+    try:
+        paths = [path for ending in endings if (path := folder / (name + ending)).is_file()]
+    except OSError as error:
+        raise InputError(f"Cannot read {folder / name}: {error.strerror}.") from error
+    if len(paths) > 1 and paths[0] != folder / name:
+        raise InputError(
+            f"Both {paths[0]} and {paths[1].name} could be the task's {name}. Move one away."
+        )
+    return paths[0] if paths else None

@@ -1,0 +1,208 @@
+"""What a task file may say. docs/tasks.md describes each key."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from cem_ord.metric_table import METRICS
+from cem_ord.scale import Label, Scale, as_label, find
+
+from ..readers import Layout
+
+FORMAT_VERSION = 1
+SPLITS = ("train", "validation", "test")
+ROLES = ("id", "topic", "label", "text")
+
+Split = Literal["train", "validation", "test"]
+Role = Literal["id", "topic", "label", "text"]
+
+
+def _spelling(value: Any) -> Label | None:
+    """One form for all the ways to write a value: `2`, `"2.0"`; `"Mixed"`, `"mixed"`."""
+    label = as_label(value)
+    return label.casefold() if isinstance(label, str) else label
+
+
+def _one_label(value: Any) -> Any:
+    if isinstance(value, int | float | str):
+        return value
+    raise ValueError(f"a label is a number or a word, not {value!r}")
+
+
+def _columns(value: Any) -> tuple[str, ...]:
+    """A list of roles, or a table of roles and header names, as a `Layout` takes them."""
+    named = isinstance(value, dict)
+    if not isinstance(value, dict | list | tuple):
+        raise ValueError('write a list such as ["id", "label"], or a table like {label = "Stars"}')
+    roles = [role for role in value if named or role != "-"]
+    for role in roles:
+        if role not in ROLES:
+            raise ValueError(
+                f"{role!r} is not one of {', '.join(ROLES)}. A list says what each column holds, "
+                'with "-" to skip one; name a header\'s columns as in {label = "Stars"}'
+            )
+        if roles.count(role) > 1:
+            raise ValueError(f"{role!r} is listed twice")
+    if not named and "label" not in roles:
+        raise ValueError("no column holds the label")
+    return tuple(f"{role}={value[role]}" for role in roles) if named else tuple(value)
+
+
+def _file_list(value: Any) -> list[Any]:
+    entries = value if isinstance(value, list | tuple) else [value]
+    return [{"file": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
+GivenLabel = Annotated[Label, BeforeValidator(_one_label)]
+Columns = Annotated[tuple[str, ...], BeforeValidator(_columns)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class DataFile(_Section):
+    file: str = Field(min_length=1)
+    # One text per line, in the order of `file`.
+    text_file: str | None = None
+    optional: bool = False
+
+
+DataFiles = Annotated[tuple[DataFile, ...], BeforeValidator(_file_list)]
+
+
+class Files(_Section):
+    folder: Path | None = None
+    train: DataFiles = ()
+    validation: DataFiles = ()
+    test: DataFiles = ()
+    columns: Columns | None = None
+    other_columns: tuple[Columns, ...] = ()
+    run_columns: Columns | None = None
+    texts_by_id: str | None = None
+    missing_text: str | None = None
+    encoding: str = "utf-8"
+
+    def of(self, split: str) -> tuple[DataFile, ...]:
+        files: tuple[DataFile, ...] = getattr(self, split)
+        return files
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.columns, encoding=self.encoding)
+
+
+class Hub(_Section):
+    id: str
+    config: str | None = None
+    columns: dict[Role, str] = {}
+    splits: dict[Split, str] = {}
+    # The Hub copy's own values for the classes, lowest first.
+    labels: tuple[GivenLabel, ...] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.id}:{self.config}" if self.config else self.id
+
+
+class Task(_Section):
+    """A scale, and where the items that are labelled on it come from."""
+
+    format_version: int
+    name: str
+    title: str | None = None
+    labels: tuple[GivenLabel, ...]
+    given_class_names: tuple[str, ...] | None = Field(None, alias="class_names")
+    aliases: dict[str, GivenLabel] = {}
+    leave_out: tuple[GivenLabel, ...] = ()
+    official_metric: str | None = None
+    average: Literal["topics", "pooled"] | None = None
+    test_items: int | None = Field(None, gt=0)
+    note: str | None = None
+    citation: str | None = None
+    source: str | None = None
+    files: Files | None = None
+    hub: Hub | None = None
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(self.labels)
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """Words for each class, lowest first."""
+        return self.given_class_names or tuple(map(str, self.scale))
+
+    @property
+    def gold_layout(self) -> Layout:
+        files = self.files or Files()
+        return self._layout(files.columns, files.other_columns)
+
+    @property
+    def run_layout(self) -> Layout:
+        """Unless the task says otherwise, a run is the gold's layout with or without the text."""
+        files = self.files or Files()
+        if files.run_columns or "id" not in (files.columns or ()):
+            return self._layout(files.run_columns, ())
+        gold = [files.columns or (), *files.other_columns]
+        bare = [tuple(role for role in columns if role != "text") for columns in gold]
+        first, *others = dict.fromkeys([*bare, *gold])
+        return self._layout(first, others)
+
+    def _layout(self, columns: tuple[str, ...] | None, others: Sequence[tuple[str, ...]]) -> Layout:
+        return Layout(
+            columns,
+            encoding=(self.files or Files()).encoding,
+            alternatives=tuple(others),
+            known_labels=tuple(map(str, [*self.scale, *self.aliases, *self.leave_out])),
+        )
+
+    def position(self, value: Any) -> int | None:
+        """Where a label or one of its aliases lies on the scale; None if it is neither."""
+        for alias, label in self.aliases.items():
+            if _spelling(alias) == _spelling(value):
+                return find(self.scale, label)
+        return find(self.scale, value)
+
+    def leaves_out(self, value: Any) -> bool:
+        return _spelling(value) in map(_spelling, self.leave_out)
+
+    @field_validator("labels")
+    @classmethod
+    def _check_labels(cls, labels: tuple[Label, ...]) -> tuple[Label, ...]:
+        if len(Scale(labels)) < 2:
+            raise ValueError("a scale needs at least two classes")
+        return labels
+
+    @field_validator("official_metric")
+    @classmethod
+    def _check_metric(cls, name: str | None) -> str | None:
+        if name is not None and name not in METRICS:
+            raise ValueError(f"there is no metric {name!r}. Choose from: {', '.join(METRICS)}")
+        return name
+
+    @model_validator(mode="after")
+    def _check_consistency(self) -> Self:
+        if not self.files and not self.hub:
+            raise ValueError("it names no data. Add a [files] or a [hub] table")
+        if self.files and not any(map(self.files.of, SPLITS)):
+            raise ValueError('[files] names no file. Add a line such as: train = "train.tsv"')
+        hub_labels = self.hub.labels if self.hub else None
+        for key, names in (("class_names", self.given_class_names), ("hub.labels", hub_labels)):
+            if names is not None and not len(names) == len(set(names)) == len(self.scale):
+                raise ValueError(f"{key} must name each class of {self.scale} once")
+        for alias, label in self.aliases.items():
+            if label not in self.scale:
+                raise ValueError(f"the alias {alias!r} stands for {label!r}, not on {self.scale}")
+            if find(self.scale, alias) not in (None, find(self.scale, label)):
+                raise ValueError(f"the alias {alias!r} is already another class of {self.scale}")
+            if self.position(alias) != find(self.scale, label):
+                raise ValueError(f"the alias {alias!r} is given twice, for different classes")
+        for label in self.leave_out:
+            if self.position(label) is not None:
+                raise ValueError(f"leave_out lists {label!r}, which is a class of {self.scale}")
+        return self
