@@ -1,0 +1,97 @@
+"""Rewrite delimited text as plain tab-separated lines, each on the line where it began."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from ..errors import InputError
+from .layout import Layout, usual_width
+from .separators import QUOTING_SEPARATORS, find_separator
+from .text import MAX_LINE
+
+_SPACES = " \xa0\u2009\u202f\u3000"
+_PADDING = re.compile(f"(?<![^\t\n])[{_SPACES}]+|(?<![{_SPACES}])[{_SPACES}]+(?=[\t\n])")
+_WRAPPED = re.compile('(?<![^\t\n])"([^\t\n]*)"(?=[\t\n])')
+_BREAKS = str.maketrans("\t\r\n\0", "    ")
+
+
+def joined(cells: Iterable[str]) -> str:
+    """One row as a line; a tab or line break inside a cell becomes a space."""
+    return "\t".join(cell.translate(_BREAKS).strip() for cell in cells) + "\n"
+
+
+def delimited_lines(
+    blocks: Iterator[str], path: Path, suffix: str, layout: Layout
+) -> Iterator[str]:
+    start = next(blocks, "\n")
+    separator = find_separator(start, suffix, layout)
+    blocks = chain([start], blocks)
+    if layout.columns == ("text",):
+        return (_trimmed(block.replace("\t", " ").replace("\r", " ")) for block in blocks)
+    if separator in QUOTING_SEPARATORS:
+        return _csv_lines(blocks, path, separator)
+    tabbed = (_with_tabs(block, separator) for block in blocks)
+    start = next(tabbed)
+    width = usual_width(line.split("\t") for line in re.split("[\r\n]", start[:20_000]))
+    # A lone carriage return ends a line if a whole row follows; otherwise it is inside a text.
+    line_end = re.compile(f"\r(?=\r|\n|$|(?:[^\t\r\n]*\t){{{width - 1}}})")
+    return (_unquoted(_trimmed(_line_fed(block, line_end))) for block in chain([start], tabbed))
+
+
+def _with_tabs(block: str, separator: str | None) -> str:
+    if separator == " ":
+        block = _trimmed(block).replace("\t", " ")
+        return (re.sub(" +", " ", block) if "  " in block else block).replace(" ", "\t")
+    return block.replace("|", "\t") if separator == "|" else block
+
+
+def _line_fed(block: str, line_end: re.Pattern[str]) -> str:
+    return line_end.sub("\n", block).replace("\r", " ") if "\r" in block else block
+
+
+def _trimmed(block: str) -> str:
+    padded = any(
+        space in block
+        and (
+            block.startswith(space)
+            or any(space + edge in block or edge + space in block for edge in "\t\n")
+        )
+        for space in _SPACES
+    )
+    return _PADDING.sub("", block) if padded else block
+
+
+def _unquoted(block: str) -> str:
+    """A cell wholly inside quotation marks loses them; they never join cells or lines."""
+    if '"' not in block:
+        return block
+    pieces = _WRAPPED.split(block)
+    if '""' in block:
+        pieces[1::2] = [cell.replace('""', '"') for cell in pieces[1::2]]
+    return _trimmed("".join(pieces))
+
+
+def _csv_lines(blocks: Iterator[str], path: Path, separator: str) -> Iterator[str]:
+    before = 0
+    for block in blocks:
+        if '"' in block or "\r" in block or "\t" in block:
+            break
+        before += block.count("\n")
+        yield _trimmed(block.replace(separator, "\t"))
+    else:
+        return
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    lines = (line for part in chain([block], blocks) for line in re.findall(".*?[\r\n]", part))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    done = 0
+    try:
+        for cells in reader:
+            yield joined(cells) + "\n" * (reader.line_num - done - 1)
+            done = reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {before + done + 1:,}, breaks the rules of CSV quoting ({error}). Close "
+            "the quotation mark and double any inside it, or save the file tab-separated."
+        ) from None

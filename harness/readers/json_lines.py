@@ -1,0 +1,41 @@
+"""Rewrite JSON Lines as tab-separated lines."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, quoted
+from .delimited import joined
+
+_MAX_KEYS = 1000
+
+
+def json_lines(blocks: Iterator[str], path: Path, keys: dict[str, None]) -> Iterator[str]:
+    """The lines; `keys` gains the columns' names as they turn up."""
+    # Numbers stay text, so that no digit of an id is lost.
+    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+    lines = (line for block in blocks for line in block.split("\n")[:-1])
+    for number, line in enumerate(lines, 1):
+        try:
+            record = decode(line) if line.strip() else {}
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{path}, line {number:,}, is no JSON object: {quoted(line)}. Write one on each "
+                'line, such as {"id": "7", "label": 2}.'
+            )
+        keys.update(dict.fromkeys(record))
+        if len(keys) > _MAX_KEYS:
+            raise InputError(
+                f"{path}, line {number:,}, takes the file past {_MAX_KEYS:,} different keys. Write "
+                'each item with the same keys, such as {"id": "7", "label": 2}.'
+            )
+        yield joined(_cell(record.get(key)) for key in keys)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(int(value))
+    return "" if value is None else str(value)

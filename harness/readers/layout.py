@@ -1,0 +1,79 @@
+"""What a user or a task states about a file's columns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from cem_ord.scale import Label, as_label
+
+from ..errors import InputError
+
+ROLES = ("topic", "id", "label", "prediction", "text")
+HEADER_ROWS = 5
+
+
+class Head(NamedTuple):
+    """A file's first rows with their line numbers, and its columns' names if the format has any."""
+
+    rows: list[tuple[int, list[str]]]
+    names: list[str] | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`columns` holds roles by position ("id", "-", "label") or by name ("label=Rating").
+
+    Of `columns` and its `alternatives`, the one whose label column holds most `known_labels` wins.
+    """
+
+    columns: tuple[str, ...] | None = None
+    encoding: str = "utf-8"
+    alternatives: tuple[tuple[str, ...], ...] = ()
+    known_labels: tuple[Label, ...] = ()
+
+    def __post_init__(self) -> None:
+        roles = [column.partition("=")[0] for column in self.columns or ()]
+        for role in roles:
+            if role not in ROLES and (role != "-" or self.by_name):
+                raise InputError(
+                    f"A column cannot hold {role!r}. List what each one holds ({', '.join(ROLES)}, "
+                    "or - to skip it), or pick columns by their headers, as in label=Rating."
+                )
+            if role not in ("-", "prediction") and roles.count(role) > 1:
+                raise InputError(f"Only one column can hold the {role}. Skip the other with -.")
+        if self.by_name and not all("=" in column for column in self.columns or ()):
+            raise InputError("Give all columns by position, or all by header, as in label=Rating.")
+
+    @property
+    def by_name(self) -> bool:
+        return any("=" in column for column in self.columns or ())
+
+    @property
+    def ends_in_text(self) -> bool:
+        return self.columns is not None and self.columns[-1:] == ("text",)
+
+    def knows(self, cell: str) -> bool:
+        return _folded(cell) in self._known
+
+    @cached_property
+    def _known(self) -> set[Label | None]:
+        return {_folded(label) for label in self.known_labels}
+
+
+def _folded(value: Label) -> Label | None:
+    label = as_label(value)
+    return label.casefold() if isinstance(label, str) else label
+
+
+def filled_width(cells: list[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def usual_width(rows: Iterable[list[str]]) -> int:
+    """The most common number of cells in a row, not counting empty ones at its end."""
+    widths = Counter(filter(None, map(filled_width, rows)))
+    return max(widths, key=lambda width: (widths[width], width), default=1)

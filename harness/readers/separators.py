@@ -1,0 +1,72 @@
+"""Which character separates the cells of a text file."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from .layout import HEADER_ROWS, Layout
+
+QUOTING_SEPARATORS = (";", ",")
+_SAMPLE_ROWS = 60
+
+
+def find_separator(start: str, suffix: str, layout: Layout) -> str | None:
+    """The separator that the file's first rows agree on; None for a single column."""
+    lines = [line for line in re.split("[\r\n]", start[:200_000]) if line.strip()][:_SAMPLE_ROWS]
+    if layout.columns == ("text",) or _all_labels(lines, layout):
+        return None
+    candidates = ["\t", ";", ",", "|", " "]
+    if suffix == ".csv":
+        candidates = [";", ",", "\t", "|", " "] if not _splits(lines, "\t", layout) else ["\t"]
+    elif not any(re.search(r"(?<!\d),|,(?!\d)|,.*,", line) for line in lines[-HEADER_ROWS:]) and (
+        _splits(lines, " ", layout)
+    ):
+        candidates.remove(",")  # "q1 d7 0,5" has a decimal comma
+    if suffix != ".csv" and layout.ends_in_text and _starts_with_a_label(lines, layout):
+        candidates = ["\t", " "]
+    if layout.columns == ("label",):
+        candidates = ["\t", ";"]
+    found = [separator for separator in candidates if _splits(lines, separator, layout)]
+    if found[:2] == [";", ","] and _agreement(lines, ",") > _agreement(lines, ";"):
+        return ","
+    return found[0] if found else None
+
+
+def _all_labels(lines: list[str], layout: Layout) -> bool:
+    """Labels such as "2 stars" are not an id and a label."""
+    return bool(lines) and all(layout.knows(line) for line in lines[min(1, len(lines) - 1) :])
+
+
+def _starts_with_a_label(lines: list[str], layout: Layout) -> bool:
+    return all(layout.knows(line.split()[0]) for line in lines)
+
+
+def _widths(lines: list[str], separator: str) -> list[int]:
+    rows: Iterable[list[str]]
+    if separator == " ":
+        rows = (line.split() for line in lines)
+    elif separator in QUOTING_SEPARATORS:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    else:
+        rows = (line.split(separator) for line in lines)
+    try:
+        return [len(row) for row in rows]
+    except csv.Error:
+        return [1]
+
+
+def _agreement(lines: list[str], separator: str) -> float:
+    widths = _widths(lines, separator)
+    return max(Counter(widths).values()) / len(widths)
+
+
+def _splits(lines: list[str], separator: str, layout: Layout) -> bool:
+    widths = _widths(lines, separator)
+    if separator == " ":
+        # Spaces also occur inside labels, so they separate only if nearly all rows agree.
+        body = widths[min(HEADER_ROWS, len(widths) // 2) :]
+        if layout.ends_in_text:
+            body = [min(width, len(layout.columns or ())) for width in body]
+        return any(w > 1 and n >= 0.9 * len(body) for w, n in Counter(body).items())
+    return 2 * sum(width > 1 for width in widths) > len(widths)

@@ -1,0 +1,41 @@
+"""Rewrite a workbook's sheet as tab-separated lines."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .delimited import joined
+
+# Stands in for a number that the spreadsheet has rounded, so that it can match no real id.
+ROUNDED = "(a number past a spreadsheet's 15 digits: store it as text)"
+
+
+def workbook_lines(path: Path) -> Iterator[str]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+    except CalamineError as error:
+        raise InputError(
+            f"Cannot read {path} as a workbook: {error}. Save it again, as xlsx or CSV."
+        ) from None
+    sheets = [sheet for sheet in sheets if sheet.height]
+    if len(sheets) > 1:
+        warnings.warn(
+            f"{path} has {len(sheets)} sheets, and only the first, {sheets[0].name!r}, is read.",
+            stacklevel=1,
+        )
+    for sheet in sheets[:1]:
+        yield "\n" * (sheet.start[0] if sheet.start else 0)
+        for row in sheet.to_python():
+            yield joined(map(_cell, row))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, int | float) and float(value).is_integer():
+        return str(int(value)) if abs(value) < 1e15 else ROUNDED
+    return str(value)
