@@ -1,0 +1,33 @@
+"""Score runs against a gold, and run baselines on ordinal tasks.
+
+The names in `__all__` are the supported interface.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import InputError
+    from .report import Report
+    from .scoring import score
+    from .tasks import load_task
+
+__all__ = ["InputError", "Report", "load_task", "score"]
+
+# Loaded on first use, so that `cem-ord --help` needs neither NumPy nor pydantic.
+_MODULES = {
+    "InputError": ".errors",
+    "Report": ".report",
+    "load_task": ".tasks",
+    "score": ".scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

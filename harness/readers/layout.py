@@ -34,6 +34,8 @@ class Layout:
     encoding: str = "utf-8"
     alternatives: tuple[tuple[str, ...], ...] = ()
     known_labels: tuple[Label, ...] = ()
+    # A task's positions give way to a header; those stated for this very file must agree with it.
+    for_this_file: bool = False
 
     def __post_init__(self) -> None:
         roles = [column.partition("=")[0] for column in self.columns or ()]
@@ -57,14 +59,15 @@ class Layout:
         return self.columns is not None and self.columns[-1:] == ("text",)
 
     def knows(self, cell: str) -> bool:
-        return _folded(cell) in self._known
+        return folded(cell) in self._known
 
     @cached_property
     def _known(self) -> set[Label | None]:
-        return {_folded(label) for label in self.known_labels}
+        return {folded(label) for label in self.known_labels}
 
 
-def _folded(value: Label) -> Label | None:
+def folded(value: Label) -> Label | None:
+    """A label without regard to letter case."""
     label = as_label(value)
     return label.casefold() if isinstance(label, str) else label
 

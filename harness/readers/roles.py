@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from cem_ord.scale import as_label
@@ -11,8 +11,8 @@ from cem_ord.scale import as_label
 from ..errors import InputError, counted, quoted
 from .layout import HEADER_ROWS, Head, Layout, filled_width, usual_width
 
-# A file is the gold, a run with a layout of its own, or a run that may share the gold's.
-Purpose = Literal["gold", "run", "run like the gold"]
+# The gold, its items without labels, a run with a stated layout, or one that may share the gold's.
+Purpose = Literal["gold", "ids", "run", "run like the gold"]
 
 _GOLD_NAMES = ("gold", "goldlabel", "reference", "ytrue", "truelabel")
 _KNOWN_NAMES = {
@@ -58,7 +58,7 @@ def _key(name: str) -> str:
 
 
 def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles:
-    option = "--columns" if purpose == "gold" else "--run-columns"
+    option = "--run-columns" if purpose.startswith("run") else "--columns"
     stated = list(layout.columns or ())
     wanted = [(role, header) for role, _, header in (c.partition("=") for c in stated) if header]
     line, names = (0, head.names) if head.names else _find_header(head, wanted, layout)
@@ -66,10 +66,21 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
     if not body:
         raise InputError(f"{name} has no items. Check that it is the right file, and whole.")
     width = filled_width(names) if names else usual_width(body)
+    if purpose == "ids" and not _fitting(layout, width):
+        # The test items of a task are its gold without the labels.
+        unlabelled = tuple(column for column in stated if column != "label")
+        layout = replace(layout, columns=unlabelled or None)
     if purpose == "run like the gold":
         wanted = [pair for pair in wanted if _key(pair[1]) in map(_key, names or ())]
         if layout.by_name or _names_an_answer(names) or not _fitting(layout, width):
             stated = []
+    if stated and not layout.by_name and (clash := _contradiction(stated, names)):
+        if layout.for_this_file:
+            raise InputError(
+                f"{option} gives column {clash} of {name} another role than its header does. Leave "
+                f"the option out, or pick columns by header, as in {option} label=NAME."
+            )
+        stated = []
     if stated and not layout.by_name:
         roles = _by_position(layout, body, width, names, name, option)
     elif names and (wanted or len(names) > 1 or _key(names[0]) in _ROLE_OF):
@@ -80,8 +91,8 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
             f"Correct the name, or list the columns by position, as in {option} id,label."
         )
     else:
-        roles = _by_width(body, width, name, option)
-    if purpose != "gold" and roles.predictions:
+        roles = _by_width(body, width, name, option, purpose)
+    if purpose.startswith("run") and roles.predictions:
         named_label = purpose == "run" and any(role == "label" for role, _ in wanted)
         if len(roles.predictions) > 1 and not named_label:
             raise InputError(
@@ -98,6 +109,19 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
 
 def _names_an_answer(names: list[str] | None) -> bool:
     return any(_ROLE_OF.get(_key(name)) in ("label", "prediction") for name in names or ())
+
+
+def _contradiction(stated: list[str], names: list[str] | None) -> int | None:
+    """The number of a column whose header names a role that is stated for another column."""
+    for number, (role, header) in enumerate(zip(stated, names or (), strict=False), 1):
+        known = _ROLE_OF.get(_key(header))
+        if (
+            known in stated
+            and role not in (known, "-")
+            and {known, role} != {"label", "prediction"}
+        ):
+            return number
+    return None
 
 
 def _find_header(
@@ -219,10 +243,13 @@ def _by_header(
     return roles
 
 
-def _by_width(body: list[list[str]], width: int, name: str, option: str) -> Roles:
+def _by_width(body: list[list[str]], width: int, name: str, option: str, purpose: Purpose) -> Roles:
     columns = _BY_WIDTH.get(width)
-    if width == 4 and len({cells[1] for cells in body if len(cells) > 3}) == 1:
+    constant = len({cells[1] for cells in body if len(cells) > 2}) == 1
+    if width == 4 and constant:
         columns = _QRELS
+    elif purpose == "ids" and (width < 3 or (width == 3 and constant and len(body) > 1)):
+        columns = (_QRELS if width == 3 else _BY_WIDTH[width + 1])[:-1]
     if columns is None:
         raise InputError(
             f"{name} has {width} columns and no header that is known. Say what each holds, as in "

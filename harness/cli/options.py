@@ -1,0 +1,57 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Labels = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,C",
+        help="The scale, lowest first. Words need it. Write --labels=-1,0,1 for negative numbers.",
+    ),
+]
+Task = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Take the scale and the columns from this task, or task file."),
+]
+Columns = Annotated[
+    str | None,
+    Option(
+        metavar="ROLES",
+        help="What the columns hold, by position (id,topic,label,text; - skips one) or by header "
+        "(id=Key,label=Rating).",
+    ),
+]
+RunColumns = Annotated[
+    str | None, Option(metavar="ROLES", help="As --columns, where runs differ from the gold.")
+]
+Encoding = Annotated[str, Option(metavar="NAME", help="The files' encoding, such as cp1252.")]
+Metrics = Annotated[
+    str | None,
+    Option(
+        metavar="A,B",
+        help="The metrics, or all.  [default: CEM, accuracy, MAE, macro MAE, tau-a, tau-b]",
+    ),
+]
+Average = Annotated[
+    Literal["topics", "pooled"] | None,
+    Option(help="The mean over topics, or all items as one.  [default: topics, if there are any]"),
+]
+Missing = Annotated[
+    Literal["error", "zero"],
+    Option(help="Refuse a run with absent or unusable answers, or give those items no credit."),
+]
+Round = Annotated[bool, Option("--round", help="Take a regressor's output to the nearest class.")]
+Resamples = Annotated[
+    int, Option(metavar="N", help="Resamples for the intervals; 0 turns intervals and tests off.")
+]
+Seed = Annotated[int, Option(metavar="N", min=0, help="The seed of everything that is random.")]
+Format = Annotated[
+    Literal["table", "json", "csv", "markdown", "latex", "html"],
+    Option(help="What is written to standard output."),
+]
+Output = Annotated[
+    Path | None, Option(metavar="DIR", help="Also write report.json and report.html here.")
+]

@@ -1,0 +1,63 @@
+"""cem-ord score"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options
+from .output import publish
+
+
+def score(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="The gold file.")],
+    runs: Annotated[
+        list[Path] | None,
+        Argument(metavar="RUN...", help="Run files, or folders of them. None, if GOLD holds both."),
+    ] = None,
+    labels: options.Labels = None,
+    task: options.Task = None,
+    columns: options.Columns = None,
+    run_columns: options.RunColumns = None,
+    encoding: options.Encoding = "utf-8",
+    metrics: options.Metrics = None,
+    average: options.Average = None,
+    missing: options.Missing = "error",
+    round: options.Round = False,
+    tie_weight: Annotated[
+        float, Option(metavar="W", help="The share of the answer's own class that CEM counts.")
+    ] = 0.5,
+    resamples: options.Resamples = 2000,
+    seed: options.Seed = 0,
+    against: Annotated[
+        str | None, Option(metavar="NAME", help="Test each run against this one, not every pair.")
+    ] = None,
+    test_metric: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The metric that is tested and ranked by.  [default: cem_ord]"),
+    ] = None,
+    format: options.Format = "table",
+    output: options.Output = None,
+) -> None:
+    """Compare run files with a gold file."""
+    from .. import scoring
+
+    report = scoring.score(
+        gold,
+        runs or None,
+        labels=labels,
+        task=task,
+        columns=columns,
+        run_columns=run_columns,
+        encoding=encoding,
+        metrics=metrics,
+        average=average,
+        missing=missing,
+        round=round,
+        tie_weight=tie_weight,
+        resamples=resamples,
+        seed=seed,
+        against=against,
+        test_metric=test_metric,
+    )
+    publish(report, format, output)

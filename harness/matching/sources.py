@@ -1,0 +1,105 @@
+"""Name the runs that a user hands over: files, folders of them, frames or arrays."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..readers.sheets import parquet_parts
+from ..readers.workspace import reading
+
+
+class Source(NamedTuple):
+    # A path, or data in memory.
+    data: Any
+    # What messages call it.
+    title: str
+
+
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def as_source(value: Any, title: str) -> Source:
+    return Source(Path(value), str(value)) if is_path(value) else Source(value, title)
+
+
+def name_runs(runs: Any, gold: Source) -> dict[str, Source]:
+    if is_path(runs):
+        runs = [Path(runs)]
+    if isinstance(runs, list | tuple):
+        if all(
+            isinstance(run, os.PathLike) or (is_path(run) and is_path(gold.data)) for run in runs
+        ):
+            paths = [path for run in runs for path in _runs_at(Path(run), gold)]
+            runs = dict(zip(_file_names(paths), paths, strict=True))
+        elif all(hasattr(run, "__len__") and not isinstance(run, str) for run in runs):
+            runs = {f"run {number}": run for number, run in enumerate(runs, 1)}
+    if not isinstance(runs, Mapping):
+        runs = {"run": runs}
+    named = {str(name): as_source(run, f"The run {str(name)!r}") for name, run in runs.items()}
+    if not named or len(named) < len(runs):
+        raise InputError("Give at least one run, and a different name to each.")
+    return named
+
+
+def _is_one_table(folder: Path) -> bool:
+    """A folder of parts as Spark, Dask or DuckDB writes it, rather than a folder of runs."""
+    parts = parquet_parts(folder)
+    direct = (part.parent == folder or "=" in part.relative_to(folder).parts[0] for part in parts)
+    numbered = all(re.match(r"(part|data)[-._]?\d", part.name) for part in parts)
+    return folder.suffix == ".parquet" or (bool(parts) and numbered and all(direct))
+
+
+def _runs_at(path: Path, gold: Source) -> list[Path]:
+    with reading(path):
+        if not path.is_dir() or _is_one_table(path):
+            return [path]
+        runs = []
+        for entry in sorted(path.iterdir()):
+            if entry.name.startswith((".", "~$")):
+                continue
+            if is_path(gold.data) and entry.resolve() == gold.data.resolve():
+                warnings.warn(f"{entry} is the gold, so it is not scored as a run.", stacklevel=1)
+            elif entry.is_dir() and not _is_one_table(entry):
+                warnings.warn(f"The folder {entry} is skipped. Name it to score it.", stacklevel=1)
+            else:
+                runs.append(entry)
+    if not runs:
+        raise InputError(f"The folder {path} holds no run files.")
+    return runs
+
+
+def _file_names(paths: list[Path]) -> list[str]:
+    """File names without extensions; those that clash take parent folders, or the extension."""
+    full = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links keep their names)
+    for path, times in Counter(full).items():
+        if times > 1:
+            raise InputError(f"{paths[full.index(path)]} is given twice. List each run once.")
+    stems = [path.with_name(_stem(path)) if path.name else path for path in full]
+    twins = Counter(stems)
+    parts = [
+        (path if twins[stem] > 1 else stem).parts for path, stem in zip(full, stems, strict=True)
+    ]
+    depths = [1] * len(parts)
+    while True:
+        names = ["/".join(part[-depth:]) for part, depth in zip(parts, depths, strict=True)]
+        taken = Counter(names)
+        if len(taken) == len(names):
+            return [name.encode(errors="replace").decode() for name in names]
+        if max(depths) > max(map(len, parts)):
+            raise InputError(
+                f"Several runs would be called {taken.most_common()[0][0]}. Rename one."
+            )
+        depths = [depth + (taken[name] > 1) for depth, name in zip(depths, names, strict=True)]
+
+
+def _stem(path: Path) -> str:
+    """Without the extension; the "5" of "gpt-3.5" is none."""
+    return re.sub(r"(?<=.)(\.[a-z][a-z0-9]*)?(\.gz)?$", "", path.name, count=1, flags=re.I)

@@ -1,0 +1,19 @@
+"""One score from the tables of several topics."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from cem_ord.counts import Counts, mean_of_defined
+from cem_ord.metric_table import measure
+
+if TYPE_CHECKING:
+    from cem_ord.counts import Floats
+
+
+def averaged(counts: Counts, metrics: Iterable[str], pooled: bool) -> dict[str, Floats]:
+    """Each metric for tables `[..., topic, gold, answer]`: pooled, or as the mean over topics."""
+    if pooled:
+        return measure(counts.like(counts.table.sum(axis=-3)), metrics)
+    return {name: mean_of_defined(scores) for name, scores in measure(counts, metrics).items()}
