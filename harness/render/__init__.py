@@ -1,19 +1,54 @@
-"""A Report in each output format."""
+"""A Report, or a plain Table, in each output format."""
 
 from __future__ import annotations
 
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..errors import InputError, quoted
 
 if TYPE_CHECKING:
     from ..report import Report
+    from .table import Table
 
 
-def format_of(path: Path) -> str:
-    return path.suffix[1:]
+class Format(NamedTuple):
+    # Has `render_report`, and `render_table` too, except for JSON.
+    module: str
+    extension: str | None
+
+
+FORMATS = {
+    "table": Format("terminal", None),
+    "json": Format("json", ".json"),
+    "csv": Format("csv", ".csv"),
+    "markdown": Format("markdown", ".md"),
+    "latex": Format("latex", ".tex"),
+    "html": Format("html", ".html"),
+}
 
 
 def render(report: Report, format: str) -> str:
-    if format == "json":
-        return report.model_dump_json(indent=1) + "\n"
-    return "".join(f"{system.name}\t{system.scores}\n" for system in report.systems)
+    return str(_module(format).render_report(report))
+
+
+def render_table(table: Table, format: str) -> str:
+    """Any format but JSON, whose shape is the caller's to choose."""
+    return str(_module(format).render_table(table))
+
+
+def format_of(path: Path) -> str:
+    names = {format.extension: name for name, format in FORMATS.items() if format.extension}
+    if path.suffix.lower() not in names:
+        raise InputError(
+            f"Cannot tell a format from the name {quoted(path.name)}. "
+            f"End it in one of: {', '.join(names)}."
+        )
+    return names[path.suffix.lower()]
+
+
+def _module(format: str) -> Any:
+    if format not in FORMATS:
+        raise InputError(f"There is no format {quoted(format)}. Choose from: {', '.join(FORMATS)}.")
+    return import_module(f".{FORMATS[format].module}", __name__)

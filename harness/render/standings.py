@@ -1,0 +1,178 @@
+"""What a report's leaderboard says, whichever format shows it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from cem_ord.metric_table import METRICS
+
+from ..errors import counted
+from ..statistics.significance import ALPHA
+from .table import UNDEFINED, Cell, Column, Table, decimal
+
+if TYPE_CHECKING:
+    from ..report import Report, System
+
+# A field of System, its column's title, and what it counts.
+_COUNTS = {
+    "missing": ("unanswered", "gold items without a usable answer, which earn nothing"),
+    "extra": ("extra", "ignored lines for items that the gold lacks"),
+    "repeated": ("repeated", "lines that repeat an answer, counted once"),
+    "rounded": ("rounded", "answers taken to the nearest class"),
+}
+
+
+def standings(report: Report, *, caveats: bool = True, every_interval: bool = False) -> Table:
+    """The intervals of CEM and the tested metric get columns, unless every cell holds its own."""
+    settings, runs = report.settings, runs_of(report)
+    header = [Column("system")]
+    columns = [[Cell(system.name) for system in report.systems]]
+    for metric in settings.metrics:
+        cells = _scores(report, metric)
+        header.append(metric_column(metric))
+        columns.append(cells if every_interval else [cell._replace(detail="") for cell in cells])
+        if settings.unit and not every_interval and metric in ("cem_ord", settings.test_metric):
+            header.append(Column("95% interval", attached=True))
+            columns.append([Cell(cell.detail) for cell in cells])
+    meanings = []
+    for field, (title, meaning) in _COUNTS.items():
+        counts = [getattr(system, field) for system in report.systems]
+        if any(counts):
+            header.append(Column(title, section=1))
+            columns.append([Cell(f"{count:,}" if count else "", count) for count in counts])
+            meanings.append(f"{title.capitalize()}: {meaning}.")
+    rows = list(zip(*columns, strict=True))
+    notes = [
+        significance_note(report),
+        _floors_note(report),
+        " ".join(meanings),
+        _undefined_note(report),
+        *(report.caveats if caveats else ()),
+        _agreement_note(report),
+        report.note,
+    ]
+    return Table(
+        _title(report),
+        header,
+        rows[: len(runs)],
+        [note for note in notes if note],
+        rows[len(runs) :],
+        report.signature,
+    )
+
+
+def runs_of(report: Report) -> list[System]:
+    return [system for system in report.systems if system.kind == "run"]
+
+
+def metric_column(metric: str) -> Column:
+    return Column(METRICS[metric].title, METRICS[metric].higher_is_better)
+
+
+def digits_for(report: Report, metric: str) -> int:
+    """Three, or more where the labels' steps are so small that every error would show as 0."""
+    largest = max(system.scores[metric] or 0 for system in report.systems)
+    if METRICS[metric].higher_is_better or not largest:
+        return 3
+    return max(3, 1 - math.floor(math.log10(largest)))
+
+
+def p_against(report: Report) -> dict[str, float | None]:
+    """Each run's corrected p-value against the run named by `against`, or else the best."""
+    anchor = report.settings.against or report.systems[0].name
+    return {
+        test.b if test.a == anchor else test.a: test.p_holm
+        for test in report.tests
+        if anchor in (test.a, test.b)
+    }
+
+
+def marks(report: Report) -> list[str]:
+    """The significance mark of each system."""
+    if report.settings.against is None:
+        return ["†" if system.tied_with_best else "" for system in report.systems]
+    differing = {name for name, p in p_against(report).items() if p is not None and p <= ALPHA}
+    return ["*" if s.kind == "run" and s.name in differing else "" for s in report.systems]
+
+
+def significance_note(report: Report) -> str:
+    settings = report.settings
+    if not report.tests:
+        return ""
+    metric = METRICS[settings.test_metric].title
+    method = (
+        f"paired randomisation test over {settings.unit}, Holm-corrected for "
+        f"{counted(len(report.tests), 'pair')}"
+    )
+    if settings.against is None:
+        return f"† The best run by {metric}, and any not told from it ({method}, p > {ALPHA})."
+    return f"* Differs from {settings.against} in {metric} ({method}, p ≤ {ALPHA})."
+
+
+def _scores(report: Report, metric: str) -> list[Cell]:
+    digits, runs = digits_for(report, metric), runs_of(report)
+    defined = [score for run in runs if (score := run.scores[metric]) is not None]
+    best = (max if METRICS[metric].higher_is_better else min)(defined, default=None)
+    # Runs that show the same figure are all bold: the reader cannot see which is ahead.
+    best_text = decimal(best, digits) if defined and len(runs) > 1 else None
+    cells = []
+    for system, mark in zip(report.systems, marks(report), strict=True):
+        score, interval = system.scores[metric], system.intervals.get(metric)
+        text = decimal(score, digits)
+        detail = UNDEFINED if metric in system.intervals and score is not None else ""
+        if interval:
+            detail = f"[{decimal(interval[0], digits)}, {decimal(interval[1], digits)}]"
+        bold = system.kind == "run" and text == best_text
+        tested = metric == report.settings.test_metric
+        cells.append(Cell(text, score, bold, mark if tested else "", detail))
+    return cells
+
+
+def _title(report: Report) -> str:
+    gold = report.gold
+    title = f"{counted(len(runs_of(report)), 'run')} on {counted(gold.items, 'item')}"
+    if gold.topics:
+        how = "mean over" if report.settings.average == "topics" else "pooled over"
+        title += f", {how} {counted(gold.topics, 'topic')}"
+    if gold.left_out:
+        title += f" ({counted(gold.left_out, 'more gold item')} left out)"
+    return title
+
+
+def _floors_note(report: Report) -> str:
+    constant = next(system for system in report.systems if system.kind == "constant")
+    return (
+        f"For comparison: {constant.name} is the best constant answer by "
+        f"{METRICS[report.settings.test_metric].title}, and chance guesses with the gold's "
+        "class shares."
+    )
+
+
+def _undefined_note(report: Report) -> str:
+    reasons: dict[str, list[str]] = {}
+    for metric in report.settings.metrics:
+        if any(system.scores[metric] is None for system in report.systems):
+            reasons.setdefault(METRICS[metric].undefined, []).append(METRICS[metric].title)
+    parts = [
+        f"{', '.join(titles)} {'is' if len(titles) == 1 else 'are'} undefined {reason}"
+        for reason, titles in reasons.items()
+    ]
+    if any(
+        interval is None and system.scores[metric] is not None
+        for system in report.systems
+        for metric, interval in system.intervals.items()
+    ):
+        parts.append(f"an interval is undefined with too few {report.settings.unit} to go on")
+    return f"{UNDEFINED}: {'; '.join(parts)}." if parts else ""
+
+
+def _agreement_note(report: Report) -> str:
+    # No-break spaces keep a metric and its figure on one line.
+    figures = [
+        f"{METRICS[metric].title} {decimal(value, 2)}".replace(" ", "\xa0")
+        for metric, value in report.agreement.items()
+    ]
+    if not figures:
+        return ""
+    return f"Agreement with CEM's ranking of the runs (Kendall's tau-b): {', '.join(figures)}."
