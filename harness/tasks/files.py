@@ -89,13 +89,18 @@ def _find_files(task: Task, files: Files, folder: Path) -> list[tuple[str, Path,
 
 
 def _locate(folder: Path, name: str) -> Path | None:
-    """The file of that name, or else the one that adds an extension to it."""
+    """The file of that name, or else the one that adds an extension to it, in any letter case."""
+    exact = folder / name
     endings = [extension + packed for extension in ("", *EXTENSIONS) for packed in ("", ".gz")]
+    names = {(exact.name + ending).lower() for ending in endings}
     try:
-        paths = [path for ending in endings if (path := folder / (name + ending)).is_file()]
+        if exact.is_file():
+            return exact
+        present = sorted(exact.parent.iterdir()) if exact.parent.is_dir() else []
+        paths = [path for path in present if path.name.lower() in names and path.is_file()]
     except OSError as error:
-        raise InputError(f"Cannot read {folder / name}: {error.strerror}.") from error
-    if len(paths) > 1 and paths[0] != folder / name:
+        raise InputError(f"Cannot read {exact}: {error.strerror}.") from error
+    if len(paths) > 1:
         raise InputError(
             f"Both {paths[0]} and {paths[1].name} could be the task's {name}. Move one away."
         )

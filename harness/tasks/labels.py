@@ -20,30 +20,31 @@ _LEFT_OUT, _UNUSABLE = -1, -2
 
 def implied_labels(parts: Iterable[Part], source: str) -> list[Label]:
     """The scale of data that declares none: the numbers that occur, in their own order."""
-    labels: dict[Label, None] = {}
-    words = []
+    places: dict[Label, tuple[Part, str]] = {}
     for part in parts:
         for value in _distinct(part).to_pylist():
-            label = as_label(value)
-            if isinstance(label, str) or label == PADDING:
-                words.append((part, value))
-            if label is not None:
-                labels[label] = None
-    if words:
-        part, value = words[0]
-        listed = ", ".join(quoted(str(label)) for label in list(labels)[:12])
-        kind = (
-            "usually marks an item without a class" if as_label(value) == PADDING else "is a word"
-        )
+            if (label := as_label(value)) is not None:
+                places.setdefault(label, (part, value))
+    labels = [label for label in places if not isinstance(label, str) and label != PADDING]
+    if others := [label for label in places if label not in labels]:
+        part, value = places[others[0]]
+        row = pc.index(part.rows["label"], value).as_py()
+        found = f"{part.place(row)}: the label {quoted(value)}"
+        if len(others) < len(labels):
+            raise InputError(
+                f"{found} does not belong with the others, such as {labels[0]} and {labels[1]}. "
+                "Correct it, list it under leave_out in a task file, or give it a place with "
+                "--labels."
+            )
+        listed = ", ".join(map(quoted, list(places)[:12])) + (", ..." if len(places) > 12 else ".")
         raise InputError(
-            f"{_first_place(part, value)}: the label {quoted(value)} {kind}, so the order of the "
-            "classes is not known. List them, lowest first, with --labels, or name another column "
-            f"with --label-column. The labels are: {listed}{', ...' if len(labels) > 12 else '.'}"
+            f"{found} does not say where its class stands. List the classes, lowest first, with "
+            f"--labels, or name another column with --label-column. The labels are: {listed}"
         )
     if len(labels) < 2:
         raise InputError(f"{source} holds fewer than two classes. Check --label-column.")
     try:
-        scale = numeric_scale(label for label in labels if not isinstance(label, str))
+        scale = numeric_scale(labels)
     except ValueError as error:
         raise InputError(f"{source}: {error}") from error
     if not np.allclose(steps := np.diff(scale.values), steps[0]):
@@ -94,7 +95,3 @@ def _distinct(part: Part) -> pa.Array:
             "the column of labels with --label-column, or with columns in a task file."
         )
     return values
-
-
-def _first_place(part: Part, value: str) -> str:
-    return part.place(pc.index(part.rows["label"], value).as_py())

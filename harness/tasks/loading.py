@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError, counted
+from ..errors import InputError, counted, quoted
 from .files import read_files
 from .finding import find_task
 from .hub import read_hub
@@ -61,8 +61,11 @@ def _read_splits(task: Task, data_dir: Path | None) -> dict[str, pa.Table]:
             settings = task.model_dump(include={"format_version", "name", "hub", "leave_out"})
             spelled = checked_task({**settings, "labels": task.hub.labels}, task.name)
         return {split: _items([part], spelled) for split, part in read_hub(task.hub).items()}
-    if not task.files:
-        raise InputError(f"{task.name} is on the Hub, and names no files. Leave out --data-dir.")
+    if not task.files or not any(map(task.files.of, SPLITS)):
+        advice = 'Add a line such as train = "train.tsv" under [files] in its task file.'
+        raise InputError(
+            f"{task.name} names no files. {'Leave out --data-dir.' if task.hub else advice}"
+        )
     folder = data_dir or task.files.folder
     if folder is None:
         raise InputError(
@@ -100,7 +103,11 @@ def _items(parts: list[Part], task: Task) -> pa.Table:
 def _check_filled(part: Part, role: str) -> None:
     row = pc.index(part.rows[role], "").as_py()
     if row >= 0:
-        raise InputError(f"{part.place(row)}: the item has no {role}. Give it one, or remove it.")
+        cells = part.rows.drop_columns("line").slice(row, 1).to_pylist()[0].values()
+        raise InputError(
+            f"{part.place(row)}: the row {quoted(' '.join(filter(None, cells)))} has no {role}. "
+            "Give it one, or remove the row if it is no item, such as a title."
+        )
 
 
 def _check_topics(splits: dict[str, pa.Table], task: Task) -> None:
@@ -110,12 +117,22 @@ def _check_topics(splits: dict[str, pa.Table], task: Task) -> None:
             f"{task.name} goes by topic, but its {without[0]} split has no column of topics."
         )
     for split in () if without else splits:
-        items, topics = len(splits[split]), len(pc.unique(splits[split]["topic"]))
-        if items >= 20 and topics > 0.9 * items:
+        items, topics = len(splits[split]), pc.unique(splits[split]["topic"]).to_pylist()
+        if items >= 20 and len(topics) > 0.9 * items:
             raise InputError(
-                f"{task.name} has {topics:,} topics for {items:,} {split} items, so that column "
+                f"{task.name} has {len(topics):,} topics for {items:,} items, so that column "
                 "holds something else. Correct --topic-column, or columns in a task file."
             )
+        spellings: dict[str, str] = {}
+        for topic in topics:
+            first = spellings.setdefault("".join(topic.casefold().split()), topic)
+            if first != topic:
+                warnings.warn(
+                    f"{task.name}: {quoted(first)} and {quoted(topic)} count as two topics. If "
+                    "they are one, spell them alike.",
+                    stacklevel=3,
+                )
+                break
 
 
 def _check_test_size(splits: dict[str, pa.Table], task: Task) -> None:

@@ -187,10 +187,6 @@ class Task(_Section):
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        if not self.files and not self.hub:
-            raise ValueError("it names no data. Add a [files] or a [hub] table")
-        if self.files and not any(map(self.files.of, SPLITS)):
-            raise ValueError('[files] names no file. Add a line such as: train = "train.tsv"')
         hub_labels = self.hub.labels if self.hub else None
         for key, names in (("class_names", self.given_class_names), ("hub.labels", hub_labels)):
             if names is not None and not len(names) == len(set(names)) == len(self.scale):

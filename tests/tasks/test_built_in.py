@@ -119,7 +119,7 @@ def test_replab_takes_texts_by_id_and_refuses_two_for_one(tmp_path):
 
 def test_yelp_is_read_from_its_csv_files(tmp_path):
     rows = '"5","Good, and ""cheap"""\n"1","Shut"\n'
-    write(tmp_path, {"train.csv": rows, "test.csv": rows})
+    write(tmp_path, {"train.csv": rows, "Test.CSV": rows})
     test = load_task("yelp-stars", data_dir=tmp_path)["test"]
     assert (test["label"][:], test["text"][:]) == ([4, 0], ['Good, and "cheap"', "Shut"])
 

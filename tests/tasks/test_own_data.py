@@ -75,9 +75,9 @@ def test_numbers_order_themselves_and_a_stray_one_is_pointed_out(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "scale", "told"),
     [
-        (["low", "high", "low"], None, "line 2: the label 'low' is a word.*--labels"),
-        ([1, 2, "n/a"], None, "line 4: the label 'n/a'"),
-        ([1, 2, -100], None, "line 4: the label '-100' usually marks"),
+        (["low", "high", "low"], None, "line 2: the label 'low' does not say.*--labels"),
+        ([1, 2, "n/a"], None, "line 4: the label 'n/a' does not belong"),
+        ([1, 2, -100], None, "line 4: the label '-100' does not belong"),
         ([1, 2, 7, 1, 8], [1, 2], r"line 4: '7' is not on the scale 1 < 2 \(2 items"),
         ([1, "", 2], None, "line 3: no label"),
         ([1, 1, 1], None, "fewer than two classes"),
@@ -95,7 +95,7 @@ def test_unusable_labels_are_refused_with_their_place(tmp_path, labels, scale, t
 @pytest.mark.parametrize("role", ["id", "topic"])
 def test_an_item_without_its_id_or_topic_is_refused(tmp_path, role):
     (tmp_path / "mine.csv").write_text(f"{role},label,text\na,1,x\n,2,y\nc,1,z\n")
-    with pytest.raises(InputError, match=f"line 3: the item has no {role}"):
+    with pytest.raises(InputError, match=f"line 3: the row '2 y' has no {role}"):
         load_task(tmp_path / "mine.csv")
 
 
@@ -166,3 +166,9 @@ def test_misread_columns_are_refused_with_an_option_that_a_task_has(
     with pytest.raises(InputError, match=told) as refusal:
         load_task(find_task(tmp_path / "mine.csv", **options))
     assert "--columns" not in str(refusal.value)
+
+
+def test_topics_that_differ_only_in_letter_case_are_pointed_out(tmp_path):
+    (tmp_path / "mine.csv").write_text("topic,label,text\nTea,1,x\ntea,2,y\ntea,1,z\n")
+    with pytest.warns(UserWarning, match="'Tea' and 'tea' count as two topics"):
+        load_task(tmp_path / "mine.csv")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import cem_ord
+from cem_ord_harness import score
 from cem_ord_harness.readers import read_rows
 from cem_ord_harness.tasks import find_task, load_task
 
@@ -159,3 +160,24 @@ def test_relevance_judgements_load_through_a_users_task_file(data, tmp_path):
     assert counts(splits["train"], splits["validation"]) == [4538, 1403, 625, 697]
     assert counts(splits["test"]) == [2005, 1233, 808, 377]
     assert len(set(splits["test"]["topic"][:])) == 25
+
+
+@pytest.mark.parametrize(
+    ("name", "gold", "answer", "expected"),
+    [
+        ("semeval-2016-a", "semeval-2016/twitter-2016test-A.tsv", "positive", 0.4906733947),
+        ("semeval-2016-c", "semeval-2016/twitter-2016test-CE.tsv", "0", 0.5574918144),
+        ("sst5", "sst5/sst_test.txt", "4", 0.5016526626),
+        ("replab-2013", "replab2013/test_goldstandard_polarity.dat", "POSITIVE", 0.5711937569),
+    ],
+)
+def test_a_run_in_the_tasks_layout_is_scored_against_the_published_gold(
+    load, data, tmp_path, name, gold, answer, expected
+):
+    test = load(name)[0]["test"].to_dict()
+    test["label"] = [answer] * len(test["id"])
+    columns = [test[role] for role in find_task(name).run_layout.columns or ["label"]]
+    (tmp_path / "run.tsv").write_text("\n".join(map("\t".join, zip(*columns, strict=True))))
+    report = score(data / gold, tmp_path / "run.tsv", task=name, resamples=0)
+    (run,) = (system for system in report.systems if system.kind == "run")
+    assert run.scores["cem_ord"] == pytest.approx(expected, abs=1e-10)

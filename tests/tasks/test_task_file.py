@@ -1,8 +1,11 @@
+import re
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from cem_ord import Scale
+from cem_ord_harness import score
 from cem_ord_harness.errors import InputError
 from cem_ord_harness.tasks import find_task, load_task
 
@@ -41,8 +44,6 @@ def test_a_version_1_file_still_loads():
         (HEAD + 'train = "t"', "Move 'train' under [files]"),
         (HEAD + '[hub]\nid = "a/b"\nsubset = "c"', "no key 'hub.subset'"),
         (HEAD + '[hub]\nid = "a/b"\nlabels = [0, 1]', "hub.labels must name each class"),
-        (HEAD, "Add a [files] or a [hub] table"),
-        (HEAD + "[files]", "names no file"),
         (HEAD + "labels = [", "not a TOML file"),
         ('format_version = 1\nlabels = "1,2"\n' + FILES, "labels is '1,2', and should be a list"),
         ("format_version = 1\nlabels = [1, 1.0]\n" + FILES, "declared twice"),
@@ -107,3 +108,28 @@ def test_a_source_that_names_no_task_is_refused(source, options, told):
     with pytest.raises(InputError) as refusal:
         find_task(source, **options)
     assert told in str(refusal.value)
+
+
+def test_a_task_file_without_data_serves_to_score_but_not_to_load(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(HEAD + "aliases = { top = 3 }\nleave_out = [9]")
+    (tmp_path / "gold.txt").write_text("1\n1\n9\n1\n2\nTop\n3\n")
+    (tmp_path / "run.txt").write_text("1\n2\n1\n1\n2\n1\ntop\n")
+    with pytest.warns(UserWarning, match="9"):
+        report = score(tmp_path / "gold.txt", tmp_path / "run.txt", task=path, resamples=0)
+    (run,) = (system for system in report.systems if system.kind == "run")
+    assert run.scores["cem_ord"] == pytest.approx(0.7700885607)
+    with pytest.raises(InputError, match=r"names no files.*under \[files\]"):
+        load_task(path)
+
+
+def test_the_manual_describes_every_key_and_its_task_files_are_valid(repository, tmp_path):
+    page = (repository / "docs" / "tasks.md").read_text(encoding="utf-8")
+    settings = tomllib.loads(VERSION_1.read_text())
+    for key in {*settings, *settings["files"], *settings["hub"]} - {"files", "hub"}:
+        assert f"`{key}`" in page
+    own, on_hub = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "own.toml").write_text(own)
+    (tmp_path / "on-hub.toml").write_text(on_hub)
+    assert find_task(tmp_path / "own.toml").gold_layout.columns[0] == "id=Ticket"
+    assert find_task(tmp_path / "on-hub.toml").hub.config == "de"
