@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
+from collections.abc import Callable
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from .columns import is_tensor, read_column
+from .class_ids import with_class_names
+from .columns import Column, is_tensor, object_array, read_column, to_array
 from .placement import as_scale, check_batch, declared_scale, rounded, without_ignored
-from .scale import Scale, as_label, plain_value
+from .scale import Scale, as_label, check_class_count, plain_value
 from .tally import Tally, tally_items
 
 # A regressor's outputs cannot be merged until the scale is known; this bounds their memory.
@@ -53,28 +54,18 @@ class Accumulator:
     def _add_checked(self, tally: Tally) -> None:
         assert tally.items is not None
         size = len(tally.items["gold"].codes)
-        tally = without_ignored(tally, self._ignore_index)
+        tally = with_class_names(without_ignored(tally, self._ignore_index), self.scale)
         if not len(tally.weights):
             return
         order = None if self.scale else declared_scale(tally, None)
         self._check_like_earlier(tally.topics is not None, order)
-        check_batch(tally, self.scale, self._round)
+        check_batch(tally, self.scale or order or self._order, self._round)
         if self._round and self.scale:
             tally = rounded(tally, self.scale)
-        gold, predicted, topics = (
-            np.array([*map(convert, column.values[used])], dtype=object)[rows].tolist()
-            if column
-            else [None] * len(tally.weights)
-            for column, convert in zip(tally[:3], (as_label, as_label, plain_value), strict=True)
-            for used, rows in [np.unique(column.codes if column else 0, return_inverse=True)]
-        )
-        if len(self._predicted_seen) + len({*predicted} - self._predicted_seen) > (
-            MAX_PENDING_OUTPUTS
-        ):
-            raise ValueError(
-                f"The predictions take over {MAX_PENDING_OUTPUTS:,} different values. For a "
-                "regressor's output, give labels=[...] and round=True when you load the metric."
-            )
+        gold, predicted = _by_row(tally.gold, as_label), _by_row(tally.predicted, as_label)
+        topics = _by_row(tally.topics, plain_value) if tally.topics else [None] * len(gold)
+        if not self.scale:
+            self._check_bounded(gold, predicted)
         for *key, weight in zip(gold, predicted, topics, tally.weights.tolist(), strict=True):
             self._weights[tuple(key)] += weight
         self._gold_seen.update(gold)
@@ -82,6 +73,15 @@ class Accumulator:
         self._whole &= tally.whole
         self._by_topic, self._order = tally.topics is not None, self._order or order
         self.items += size
+
+    def _check_bounded(self, gold: list[Any], predicted: list[Any]) -> None:
+        check_class_count(len(self._gold_seen.union(gold)), "The gold holds")
+        outputs = len(self._predicted_seen) + len({*predicted} - self._predicted_seen)
+        if outputs > MAX_PENDING_OUTPUTS:
+            raise ValueError(
+                f"The predictions take over {MAX_PENDING_OUTPUTS:,} different values. For a "
+                "regressor's output, give labels=[...] and round=True before the first batch."
+            )
 
     def _check_like_earlier(self, by_topic: bool | None, order: Scale | None) -> None:
         if None not in (self._by_topic, by_topic) and self._by_topic != by_topic:
@@ -104,13 +104,13 @@ class Accumulator:
             self._whole,
         )
 
-    def dumps(self) -> str:
-        """The counts as text, for another process to `absorb`."""
-        order = self._order and self._order.labels
-        return json.dumps([[*self._weights.items()], self._whole, self._by_topic, order])
+    def state(self) -> list[Any]:
+        """The counts as plain data that JSON can carry, for another accumulator to `absorb`."""
+        order = self._order.labels if self._order else None
+        return [[*self._weights.items()], self._whole, self._by_topic, order]
 
-    def absorb(self, text: str) -> None:
-        rows, whole, by_topic, labels = json.loads(text)
+    def absorb(self, state: list[Any]) -> None:
+        rows, whole, by_topic, labels = state
         order = as_scale(labels)
         self._check_like_earlier(by_topic, order)
         self._weights.update({tuple(key): weight for key, weight in rows})
@@ -119,10 +119,21 @@ class Accumulator:
         self._by_topic = self._by_topic if by_topic is None else by_topic
 
 
+def _by_row(column: Column, convert: Callable[[Any], Any]) -> list[Any]:
+    used, rows = np.unique(column.codes, return_inverse=True)
+    return list(object_array(map(convert, column.values[used]))[rows])
+
+
 def _short_list(batch: Any) -> list[Any] | None:
     """A small batch as plain Python values; None for anything that needs a closer look."""
     if type(batch) is list:
         plain = len(batch) <= _SMALL_BATCH and _PLAIN_TYPES.issuperset(map(type, batch))
         return batch if plain else None
-    numbers = (type(batch) is np.ndarray and batch.dtype.kind in "iufbU") or is_tensor(batch)
-    return batch.tolist() if numbers and batch.ndim == 1 and len(batch) <= _SMALL_BATCH else None
+    if type(batch) is not np.ndarray:
+        return _short_list(to_array(batch)) if is_tensor(batch) else None
+    if batch.ndim != 1 or len(batch) > _SMALL_BATCH or batch.dtype.kind not in "iufbU":
+        return None
+    values: list[Any] = batch.tolist()
+    # Single precision widens 0.1 to another number, which only the checked path puts right.
+    narrow = batch.dtype.kind == "f" and batch.itemsize < 8
+    return None if narrow and not all((2 * value).is_integer() for value in values) else values

@@ -31,7 +31,9 @@ def _if_whole(counts: Counts, scores: Floats) -> Floats:
 def kendall_tau_a(counts: Counts) -> Floats:
     """(Concordant - discordant pairs) / all pairs."""
     items = total(counts.answered)
-    return _if_whole(counts, ratio(_concordance(counts), items * (items - 1) / 2))
+    # The slack is for expected tables, whose single item sums to not quite 1.
+    pairs = np.where(items > 1 + 1e-9, items * (items - 1) / 2, 0)
+    return _if_whole(counts, ratio(_concordance(counts), pairs))
 
 
 def kendall_tau_b(counts: Counts) -> Floats:

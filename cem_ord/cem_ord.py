@@ -2,6 +2,7 @@
 
 # evaluate copies only the helpers that this very file imports, so it names the indirect ones too.
 # ruff: noqa: F401
+import json
 from typing import Any
 
 import datasets
@@ -9,8 +10,10 @@ import evaluate
 
 from .accumulator import Accumulator
 from .association import pearson
+from .class_ids import with_class_names
 from .closeness import proximity
 from .columns import Column
+from .combinations import count_combinations
 from .confusion import from_tally
 from .counts import check_tie_weight
 from .distance import mean_error
@@ -19,6 +22,7 @@ from .matching import accuracy
 from .metric_table import metric_names
 from .notices import warn
 from .placement import as_scale
+from .rendezvous import gather
 from .scale import Scale
 from .tally import tally_items
 
@@ -92,7 +96,6 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
         }
         self._options = _merged(_DEFAULTS, own)
         super().__init__(**arguments)
-        self._evaluate_arguments = arguments
         self._rounds = 0
         self._batches = self._new_accumulator()
 
@@ -158,26 +161,27 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
     ) -> dict[str, float] | None:
         """Score these items and all added ones, then start afresh. Only process 0 gets a result.
 
-        After an error the added batches are kept, so it can be called again with other options.
+        After an error a single process keeps the added batches, so that it can be called again
+        with other options.
         """
+        self._rounds += 1
+        added = self._batches
+        if self.num_process > 1:
+            # Were one process to keep its batches and another not, the next score would be wrong.
+            self._batches = self._new_accumulator()
         options = _merged(self._options, options)
         items = (references, predictions, topics, sample_weight)
         given = any(column is not None for column in items)
-        if given and not self._batches.items and self.num_process == 1:
+        if given and not added.items and self.num_process == 1:
             tally = tally_items(*items)
         else:
             self._check_unchanged(options)
-            batches = self._new_accumulator()
-            batches.absorb(self._batches.dumps())
+            batches = Accumulator(*(options[name] for name in _COUNTING))
+            batches.absorb(added.state())
             if given:
                 batches.add(*items)
-            if self.num_process > 1:
-                shards = self._gather(batches.dumps())
-                if shards is None:
-                    return None
-                batches = self._new_accumulator()
-                for shard in shards:
-                    batches.absorb(shard)
+            if self.num_process > 1 and not self._collect_into(batches):
+                return None
             tally = batches.tally()
         confusion = from_tally(tally, *(options[name] for name in _COUNTING))
         self._batches = self._new_accumulator()
@@ -192,21 +196,13 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
                     "cannot change it."
                 )
 
-    def _gather(self, shard: str) -> list[str] | None:
-        """Every process's counts, on process 0, through evaluate's own file protocol."""
-        # A new id each round, or a fast process would meet the files of the round before.
-        self._rounds += 1
-        self._batches = self._new_accumulator()
-        experiment = {"experiment_id": f"{self.experiment_id}-round-{self._rounds}"}
-        courier = _CemOrdCourier(**self._evaluate_arguments | experiment)
-        result = courier.compute(shard=[shard])
-        return None if result is None else list(result["shards"])
-
-
-class _CemOrdCourier(evaluate.Metric):  # type: ignore[misc]
-    def _info(self) -> Any:
-        features = datasets.Features({"shard": datasets.Value("large_string")})
-        return evaluate.MetricInfo(description="", citation="", features=features)
-
-    def _compute(self, shard: list[str]) -> dict[str, list[str]]:
-        return {"shards": shard}
+    def _collect_into(self, batches: Accumulator) -> bool:
+        """Add the other processes' counts on process 0, the only one that gets True."""
+        stem = f"{self.data_dir}/{self.experiment_id}-round-{self._rounds}"
+        state = json.dumps(batches.state())
+        states = gather(state, stem, self.process_id, self.num_process, self.timeout)
+        if states is None:
+            return False
+        for other in states[1:]:
+            batches.absorb(json.loads(other))
+        return True

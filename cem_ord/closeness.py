@@ -36,9 +36,22 @@ def proximity(gold_counts: Any, *, tie_weight: float = 0.5) -> Floats:
     gold = check_counts(gold_counts, "gold_counts").astype(float)
     if gold.ndim != 1 or not gold.any():
         raise ValueError("gold_counts must hold one count for each class, and not only zeros.")
+    if not _in_scale_order(getattr(gold_counts, "index", None)):
+        raise ValueError(
+            f"gold_counts must be in the scale's order, but is indexed {list(gold_counts.index)}. "
+            "Pass gold_counts.reindex(labels, fill_value=0).to_numpy(), with labels lowest first."
+        )
     check_class_count(len(gold), "gold_counts has")
     bits = _bits(_ordinal_mass(gold, check_tie_weight(tie_weight)))
     return np.where(gold[:, None] > 0, bits, np.nan)
+
+
+def _in_scale_order(index: Any) -> bool:
+    """pandas' `value_counts` sorts by frequency, and its `sort_index` sorts words by letter."""
+    if not hasattr(index, "is_monotonic_increasing"):
+        return True
+    ordered = getattr(index, "ordered", False) or np.asarray(index).dtype.kind in "iufb"
+    return bool(ordered and index.is_monotonic_increasing)
 
 
 def _ordinal_mass(gold: Floats, tie_weight: float) -> Floats:
@@ -64,16 +77,15 @@ def flat(counts: Counts) -> Floats:
 
 
 def nominal(counts: Counts) -> Floats:
-    return _bits(ratio(counts.gold, counts.items[..., None]))[..., None] * np.eye(
-        len(counts.values)
-    )
+    hit = _bits(ratio(counts.gold, counts.items[..., None]))
+    return hit[..., None] * np.eye(len(counts.values))
 
 
 def interval(counts: Counts) -> Floats:
     """-log2 of the share of gold items that lie no farther from g than s does."""
     values = counts.values
     # Without the slack, 0.3 - 0.2 and 0.2 - 0.1 would not be the same distance.
-    reach = counts.distances + 1e-6 * np.diff(values).min(initial=1.0)
+    reach = counts.distances + 1e-6 * np.diff(values).min(initial=np.ptp(values))
     first = np.searchsorted(values, values[:, None] - reach, side="left")
     past = np.searchsorted(values, values[:, None] + reach, side="right")
     before = np.insert(np.cumsum(counts.gold, axis=-1), 0, 0, axis=-1)

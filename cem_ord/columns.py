@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 CHUNK = 1 << 15
 # Whole numbers within this span serve as their own codes.
 _DENSE_SPAN = 1 << 16
+# Items looked at to guess what a long column holds.
+_SAMPLE = 2048
 
 
 class Column(NamedTuple):
@@ -30,6 +32,8 @@ class Column(NamedTuple):
     offset: int = 0
     # The categories of an ordered categorical.
     order: list[Any] | None = None
+    # The names of a `datasets.ClassLabel`, when the values are its ids.
+    names: list[str] | None = None
 
 
 def _library(data: Any) -> str:
@@ -47,7 +51,13 @@ def to_array(data: Any) -> NDArray[Any]:
         data = data.detach().cpu()
         if data.is_floating_point() and data.dtype != sys.modules["torch"].float16:
             data = data if data.element_size() >= 4 else data.float()
+    elif _is_masked(data):
+        return np.where(np.ma.getmaskarray(data), np.array(None), data.data)
     return np.asarray(data)
+
+
+def _is_masked(data: Any) -> bool:
+    return "numpy.ma" in sys.modules and np.ma.is_masked(data)
 
 
 def object_array(values: Iterable[Any]) -> NDArray[Any]:
@@ -65,8 +75,14 @@ def read_column(data: Any, name: str) -> Column:
             f"The {name} must be a list, array, series or tensor with one value for each item, "
             f"not {type(data).__name__}."
         )
-    library = _library(data)
-    if len(getattr(data, "shape", ())) <= 1:
+    return _from_library(data, name)
+
+
+def _from_library(data: Any, name: str) -> Column:
+    library, shape = _library(data), getattr(data, "shape", ())
+    if library in ("pandas", "polars") and shape[1:] == (1,):
+        return read_column(data[data.columns[0]], name)
+    if len(shape) <= 1:
         if library == "pandas":
             return _from_pandas(data, name)
         if library == "polars":
@@ -74,12 +90,26 @@ def read_column(data: Any, name: str) -> Column:
         if library == "pyarrow":
             return _from_arrow(data, name)
     if library == "datasets" and hasattr(data, "column_name"):
-        return read_column(data[:], name)  # type: ignore[index]
-    if isinstance(data, np.ma.MaskedArray):
-        return _from_array(np.where(np.ma.getmaskarray(data), None, data.data), name)  # type: ignore[call-overload]
+        column = read_column(data[:] if hasattr(data, "__len__") else list(data), name)
+        return column._replace(names=getattr(getattr(data, "features", None), "names", None))
     if hasattr(data, "__array__"):
         return _from_array(to_array(data), name)
     return _from_objects(list(data), name)
+
+
+def presumed_column(data: Any, shortest: int) -> Column | None:
+    """A long array of integers, with the range of a sample of it. Its codes are unchecked."""
+    dtype = getattr(data, "dtype", None)
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "iu" or _is_masked(data):
+        return None
+    if _library(data) not in ("numpy", "pandas") or data.ndim != 1 or len(data) < shortest:
+        return None
+    array = np.asarray(data)
+    sample = array[:: len(array) // _SAMPLE | 1]
+    low, high = int(sample.min()), int(sample.max())
+    # Counting from 0 is quicker to check.
+    low = 0 if low == 1 else low
+    return Column(np.arange(low, high + 1), array, low) if -256 < low <= high < 256 else None
 
 
 def _shape_error(name: str, shape: tuple[int, ...]) -> ValueError:
@@ -98,7 +128,7 @@ def _from_array(array: NDArray[Any], name: str) -> Column:
     if array.dtype.kind == "b":
         return Column(np.arange(2), array.astype(np.uint8))
     if array.dtype.kind in "US" and len(array) > CHUNK:
-        return _from_fixed_width(array)
+        return _from_fixed_width(array, name)
     if array.dtype.kind not in "iuf" or not len(array):
         return _from_objects(array.tolist(), name)
     return _from_whole_numbers(array) or _from_sortable(array)
@@ -131,9 +161,39 @@ def _from_sortable(array: NDArray[Any]) -> Column:
     return Column(values, codes)
 
 
-def _from_fixed_width(array: NDArray[Any]) -> Column:
-    """NumPy strings, told apart by the few character positions in which they differ."""
-    return _from_objects(array.tolist(), "")
+def _from_fixed_width(array: NDArray[Any], name: str) -> Column:
+    """NumPy strings: guess each from a few of its characters, then compare it with the guess."""
+    words = np.unique(array[:: len(array) // _SAMPLE | 1]).astype(array.dtype)
+    if len(words) > 256:
+        return _from_objects(array.tolist(), name)
+    unit = np.uint32 if array.dtype.kind == "U" else np.uint8
+    spelt, letters = words[:, None].view(unit), array[:, None].view(unit)
+    telling: list[int] = []
+    for place in range(spelt.shape[1]):
+        if len({*_digest(spelt, [*telling, place])}) > len({*_digest(spelt, telling)}):
+            telling.append(place)
+    code_of = np.zeros(1 << 16, np.int32)
+    code_of[_digest(spelt, telling)] = np.arange(len(words))
+    codes, unknown = np.empty(len(array), np.int32), [np.empty(0, np.intp)]
+    step = max(1, 8 * CHUNK // array.itemsize)
+    for start in range(0, len(array), step):
+        part = letters[start : start + step]
+        guesses = codes[start : start + step] = code_of.take(_digest(part, telling))
+        right = spelt.take(guesses, axis=0) == part
+        if not right.all():
+            unknown.append(start + np.flatnonzero(~right.all(axis=1)))
+    positions = np.concatenate(unknown)
+    rare = _from_objects(array[positions].tolist(), name)
+    codes[positions] = rare.codes + len(words)
+    return Column(object_array([*words.tolist(), *rare.values]), codes)
+
+
+def _digest(letters: NDArray[Any], places: list[int]) -> NDArray[np.uint16]:
+    digest = np.zeros(len(letters), np.uint16)
+    for place in places:
+        digest *= 251
+        digest += letters[:, place].astype(np.uint16)
+    return digest
 
 
 def _from_objects(items: list[Any] | tuple[Any, ...], name: str) -> Column:
@@ -177,6 +237,8 @@ def _from_pandas(data: Any, name: str) -> Column:
         return _with_nulls(categories, categorical.codes, categorical.ordered)
     if isinstance(data.dtype, np.dtype):
         return _from_array(data.to_numpy(), name)
+    if hasattr(data.dtype, "pyarrow_dtype"):
+        return _from_arrow(sys.modules["pyarrow"].array(data), name)
     codes, values = data.factorize()
     return _with_nulls(values, codes)
 
@@ -202,15 +264,15 @@ def _from_arrow(data: Any, name: str) -> Column:
     return _with_nulls(encoded.dictionary.to_pylist(), codes, encoded.type.ordered)
 
 
-def warn_if_misaligned(gold: Any, predicted: Any) -> None:
+def warn_if_misaligned(gold: Any, other: Any, name: str) -> None:
     """pandas users expect alignment by index, but items are paired by position."""
-    if _library(gold) == _library(predicted) == "pandas":
-        left, right = getattr(gold, "index", None), getattr(predicted, "index", None)
+    if _library(gold) == _library(other) == "pandas":
+        left, right = getattr(gold, "index", None), getattr(other, "index", None)
         if left is None or right is None or left.equals(right):
             return
         if left.is_unique and right.is_unique and left.isin(right).all():
             warn(
-                "The gold and the predictions have the same index in different orders, but items "
-                "are paired by position. Use predictions.reindex(gold.index) to pair them by "
-                "index, or .to_numpy() if the positions are right."
+                f"The gold and the {name} have the same index in different orders, but items are "
+                "paired by position. Use .reindex(gold.index) to pair them by index, or "
+                ".to_numpy() if the positions are right."
             )

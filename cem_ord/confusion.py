@@ -13,7 +13,7 @@ from .frames import tally_frame
 from .metric_table import METRICS, explain_undefined, measure, metric_names
 from .notices import warn
 from .placement import as_scale, place, sort_topics
-from .scale import Label, Scale, numeric_scale
+from .scale import Label, Scale, find, numeric_scale
 from .tally import Tally, tally_items
 
 if TYPE_CHECKING:
@@ -49,14 +49,16 @@ class Confusion:
             raise ValueError(
                 f"counts has {cells.shape[-1]} classes, but labels has {len(self._scale)}."
             )
+        _check_headings(counts, self._scale)
         left = np.zeros(cells.shape[:-1], int)
         if unanswered is not None:
             left = check_counts(unanswered, "unanswered")
         if left.shape != cells.shape[:-1]:
             raise ValueError(f"unanswered must have the shape {cells.shape[:-1]}: {left.shape}.")
         self._whole = all(part.dtype.kind != "f" or not (part % 1).any() for part in (cells, left))
+        fits = self._whole and cells.sum(dtype=float) + left.sum(dtype=float) < 2**62
         self._table = np.concatenate(
-            [cells, left[..., None]], -1, dtype=int if self._whole else float, casting="unsafe"
+            [cells, left[..., None]], -1, dtype=int if fits else float, casting="unsafe"
         )
         self._table.flags.writeable = False
         if not self._table.size or not self._table.any(axis=(-2, -1)).all():
@@ -157,10 +159,16 @@ class Confusion:
         }
 
     def chance(self, metric: str = "cem_ord", *, tie_weight: float = 0.5) -> float:
-        """The score of a system that gives these answers as often, but ignores its input."""
+        """The score of a system that gives these answers as often, but ignores its input.
+
+        It leaves the same share of items unanswered, and knows nothing of topics either: its
+        answers' shares are those of all topics together.
+        """
         counts = self._counts(tie_weight)
         guessed = guessing(counts.gold, self.pooled()._table.sum(axis=0))
-        return _mean(metric, measure(counts.like(guessed), [_one_name(metric)])[metric])
+        level = _mean(metric, measure(counts.like(guessed), [_one_name(metric)])[metric])
+        # No association is 0, not -1e-17.
+        return 0.0 if abs(level) < 1e-14 else level
 
     def pooled(self) -> Confusion:
         """All topics' items as one distribution."""
@@ -222,6 +230,19 @@ def from_tally(
 def guessing(gold: Floats, answers: NDArray[Any]) -> Floats:
     """The expected tables when answers, in these proportions, are given blindly."""
     return np.asarray(gold[..., None] * (answers / answers.sum()))
+
+
+def _check_headings(counts: Any, scale: Scale) -> None:
+    """`pandas.crosstab` sorts words by letter, and leaves out the classes that a side lacks."""
+    if not (hasattr(counts, "index") and hasattr(counts, "columns")):
+        return
+    for headings in (counts.index, counts.columns):
+        numbered = type(headings).__name__ == "RangeIndex" and headings.start == 0
+        if not numbered and [find(scale, name) for name in headings] != [*range(len(scale))]:
+            raise ValueError(
+                f"counts is headed {list(headings)}, but the scale is {scale}. Pass labels, lowest "
+                "first, and counts.reindex(index=labels, columns=labels, fill_value=0)."
+            )
 
 
 def _build(

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .columns import to_array
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -115,7 +117,7 @@ def check_tie_weight(tie_weight: float) -> float:
 
 
 def check_counts(counts: Any, name: str) -> NDArray[Any]:
-    array = np.asarray(counts)
+    array = to_array(counts)
     if array.dtype.kind not in "iuf" or not np.isfinite(array).all() or (array < 0).any():
         raise ValueError(f"{name} must be finite numbers of at least 0.")
     return array

@@ -4,40 +4,50 @@ from __future__ import annotations
 
 from typing import Any
 
-from .columns import read_column
+from .columns import Column, read_column
 from .tally import Tally
+
+# Keeps a column of ids or of continuous scores from being pulled out of a cluster whole.
+MAX_COMBINATIONS = 10_000_000
 
 
 def tally_frame(frame: Any, gold: str, predicted: str, topic: str | None) -> Tally:
     import narwhals as nw
 
     lazy = nw.from_native(frame).lazy()
-    schema = lazy.collect_schema()
-    # Renamed, because engines trip over names such as "a.b", or one column used twice.
+    present = lazy.collect_schema().names()
     names = {"gold": gold, "predicted": predicted} | ({} if topic is None else {"topic": topic})
     for name in names.values():
-        if name not in schema:
+        if name not in present:
             raise ValueError(
-                f"The frame has no column {name!r}. It has: {', '.join(map(str, schema))}."
+                f"The frame has no column {name!r}. It has: {', '.join(map(str, present))}."
             )
-        if schema[name].is_nested():
+    # By position and renamed: engines trip over names such as "a.b", or one column used twice.
+    chosen = lazy.select(*(nw.nth(present.index(name)).alias(role) for role, name in names.items()))
+    schema = chosen.collect_schema()
+    for role, name in names.items():
+        if schema[role].is_nested():
             raise ValueError(
-                f"The column {name!r} holds {schema[name]}, but there must be one value for each "
+                f"The column {name!r} holds {schema[role]}, but there must be one value for each "
                 "item. For logits or probabilities take the argmax."
             )
-    rows = (
-        lazy.select(*(nw.col(name).alias(role) for role, name in names.items()))
-        .group_by(*names, drop_null_keys=False)
-        .agg(nw.len().alias("items"))
-        .collect()
-        .filter(nw.col("items") > 0)
-    )
-    columns = {}
-    for role, name in names.items():
-        dtype = schema[name]
+    groups = chosen.group_by(*names, drop_null_keys=False).agg(nw.len().alias("items"))
+    rows = groups.head(MAX_COMBINATIONS + 1).collect()
+    if len(rows) > MAX_COMBINATIONS:
+        raise ValueError(
+            f"The columns hold over {MAX_COMBINATIONS:,} different combinations of values. Check "
+            "that they are labels and topics, and round a regressor's output in the frame."
+        )
+    rows = rows.filter(nw.col("items") > 0)
+
+    def column(role: str) -> Column:
+        dtype = schema[role]
         order = list(dtype.categories) if isinstance(dtype, nw.Enum) else None
-        columns[role] = read_column(rows[role].to_native(), role)._replace(order=order)
-        column = columns[role]
-        columns[role] = column._replace(codes=column.codes.astype(int) - column.offset, offset=0)
-    weights = rows["items"].to_numpy().astype(int)
-    return Tally(columns["gold"], columns["predicted"], columns.get("topic"), weights)
+        # DuckDB makes an alphabetical ENUM of a pandas categorical that has no order.
+        if order and lazy.implementation.is_duckdb() and order == sorted(order):
+            order = None
+        read = read_column(rows[role].to_native(), role)
+        return Column(read.values, read.codes.astype(int) - read.offset, 0, order)
+
+    topics = None if topic is None else column("topic")
+    return Tally(column("gold"), column("predicted"), topics, rows["items"].to_numpy().astype(int))

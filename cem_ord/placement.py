@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .class_ids import with_class_names
 from .counts import check_table_size
 from .notices import warn
 from .scale import (
@@ -66,10 +67,13 @@ class _Side:
         if self.tally.items:
             own, gold = self.tally.items[self.side], self.tally.items["gold"]
             kept = np.unique(self.tally.gold.codes) + gold.offset
-            position = np.argmax(np.isin(own.codes, codes + own.offset) & np.isin(gold.codes, kept))
+            marked = np.isin(own.codes, codes + own.offset) & np.isin(gold.codes, kept)
+            if self.tally.item_weights is not None:
+                marked &= self.tally.item_weights > 0
+            position = np.argmax(marked)
             code, where = int(own.codes[position]) - own.offset, f" at position {position}"
         value = self.column.values[code]
-        shown = repr(value) if isinstance(value, str) else value
+        shown = repr(str(value)) if isinstance(value, str) else value
         raise ValueError(f"The {_NOUNS[self.side]} {shown!s}{where} {problem}")
 
     def on(self, scale: Scale, advice: str) -> list[Any]:
@@ -91,11 +95,11 @@ def as_scale(labels: Iterable[Any] | None) -> Scale | None:
 def without_ignored(tally: Tally, ignore_index: Any) -> Tally:
     if ignore_index is None:
         return tally
+    if isinstance(ignore_index, list | tuple | set) or np.ndim(ignore_index):
+        raise TypeError(f"ignore_index must be one gold value, not {ignore_index!r}.")
     gold, ignored = _Side(tally, "gold"), as_label(ignore_index)
     _check_distinct(gold)
-    keep = gold.by_row([as_label(value) != ignored for value in gold.values]).astype(bool)
-    kept = [column and column._replace(codes=column.codes[keep]) for column in tally[:3]]
-    return Tally(*kept, tally.weights[keep], tally.whole, tally.items)  # type: ignore[arg-type, call-arg]
+    return tally.only(gold.by_row([as_label(value) != ignored for value in gold.values]) > 0)
 
 
 def declared_scale(tally: Tally, labels: Iterable[Any] | None) -> Scale | None:
@@ -112,7 +116,14 @@ def declared_scale(tally: Tally, labels: Iterable[Any] | None) -> Scale | None:
             )
     if predicted and not gold:
         words = any(isinstance(as_label(value), str) for value in _Side(tally, "gold").values)
-        return predicted if words else None
+        if words:
+            return predicted
+        numbers = [label for label in predicted if not isinstance(label, str)]
+        if numbers != sorted(numbers):
+            raise ValueError(
+                f"The predictions are ordered {predicted}, but the gold is plain numbers. "
+                "Pass labels=[...] to say which order is meant."
+            )
     return gold
 
 
@@ -139,7 +150,8 @@ def rounded(tally: Tally, scale: Scale) -> Tally:
 
 
 def place(tally: Tally, labels: Iterable[Any] | None, ignore_index: Any, round: bool) -> Placed:
-    tally = without_ignored(tally, ignore_index)
+    labels = as_scale(labels)
+    tally = with_class_names(without_ignored(tally, ignore_index), labels)
     if not len(tally.weights):
         raise ValueError(
             "There are no items to score: the input is empty, or every item is ignored or weighs 0."
@@ -159,14 +171,13 @@ def place(tally: Tally, labels: Iterable[Any] | None, ignore_index: Any, round: 
         cells += side.by_row(codes) * (size * size)
         shape.insert(0, len(topics))
     counts = np.bincount(cells, tally.weights, int(np.prod(shape))).reshape(shape)
-    if (
-        topics
-        and len(topics) >= 10
-        and tally.items
-        and len(tally.items["gold"].codes) == len(topics)
-    ):
+    if topics and len(topics) >= 10 and len(topics) == _item_count(tally):
         warn("Every topic has one item, so the mean over topics is accuracy. Are these ids?")
     return Placed(counts.astype(tally.weights.dtype), scale, topics, not (declared or round))
+
+
+def _item_count(tally: Tally) -> float:
+    return len(tally.items["gold"].codes) if tally.items else tally.weights.sum()
 
 
 def _check_distinct(gold: _Side) -> None:
@@ -210,14 +221,20 @@ def _place_predictions(predicted: _Side, scale: Scale, round: bool) -> Any:
             "Check that the predictions use the gold's labels, or pass round=True for a "
             "regressor's output.",
         )
+    nearest(scale, np.empty(0))  # a scale of words is the fault to name first
     outputs = predicted.values
-    if outputs.dtype.kind == "O" or len(outputs) <= MAX_CLASSES:
-        outputs = predicted.labels()
-        nearest(scale, np.empty(0))  # a scale of words is the fault to name first
-        predicted.refuse([isinstance(x, str) for x in outputs], "is no number to round.")
-    outputs = np.asarray(outputs, dtype=float)
+    if outputs.dtype.kind == "O":
+        labels = predicted.labels()
+        predicted.refuse([isinstance(label, str) for label in labels], "is no number to round.")
+        return nearest(scale, np.array(labels, dtype=float))
     predicted.refuse(~np.isfinite(outputs), "is missing or not finite, so it cannot be rounded.")
-    return nearest(scale, outputs)
+    precise = outputs.astype(float)
+    if outputs.dtype in (np.float16, np.float32):
+        # 0.15 in single precision is still a tie between 0.1 and 0.2.
+        step = np.abs(np.spacing(outputs))
+        close = nearest(scale, precise - step) != nearest(scale, precise + step)
+        precise[close] = [plain_value(output) for output in outputs[close]]
+    return nearest(scale, precise)
 
 
 def _implied_scale(gold: _Side, predicted: _Side | None) -> Scale:
@@ -230,6 +247,12 @@ def _implied_scale(gold: _Side, predicted: _Side | None) -> Scale:
     _refuse_padding(gold, classes)
     known = set(classes)
     check_class_count(len(known), "The gold holds")
+    if len(known) >= 20 and len(known) > _item_count(gold.tally) / 2:
+        warn(
+            f"The gold holds {len(known):,} different values, with hardly an item in each. Check "
+            "that it is the first argument, and that it holds classes, not ids or continuous "
+            "scores; if so, pass labels=[...] to declare the scale."
+        )
     if predicted is None:
         return numeric_scale(known)
     answers = predicted.labels()

@@ -15,6 +15,7 @@ from .metric_table import metric_names
 from .notices import warn
 from .placement import as_scale
 from .scale import PADDING, Scale, as_label, find, numeric_scale
+from .tally import Tally, tally_items
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -37,7 +38,8 @@ def compute_metrics(
         labels: The classes from lowest to highest: their ids, or their names with `label2id`.
         label2id: The model's `config.label2id`.
         metrics: A list of names or "all"; by default, the default columns.
-        topics: The topic of each example, in the order of the evaluation set.
+        topics: The topic of each example, in the order of the evaluation set. Not for
+            train_sampling_strategy="group_by_length", under which Trainer shuffles that set.
         tie_weight: As in `cem_ord_score`.
         ignore_index: The gold id of padding.
         round: Take a regression head's output to the nearest class.
@@ -85,6 +87,15 @@ def _scale_and_ids(
     return scale, Scale([ids[code] for code in range(len(scale))])
 
 
+def _are_targets(gold: NDArray[Any], outputs: NDArray[Any]) -> bool:
+    """Whether rows are one-hot, soft or cumulative targets beside logits, not tokens' labels."""
+    if outputs.dtype.kind != "f" or not ((gold >= 0) & (gold <= 1)).all():
+        return False
+    if np.allclose(gold.sum(axis=1), 1, atol=1e-2):
+        return not np.isin(outputs, (0, 1)).all()
+    return bool(np.isin(gold, (0, 1)).all() and ((outputs < -1) | (outputs > 2)).any())
+
+
 class _TrainerMetrics:
     def __init__(
         self,
@@ -108,31 +119,33 @@ class _TrainerMetrics:
 
     def __call__(self, prediction: Any, compute_result: bool = True) -> dict[str, float]:
         outputs, gold = prediction[0], prediction[1]
+        # eval_do_concat_batches=False hands over lists of batches.
+        listed = isinstance(gold, list) and len(gold) and getattr(gold[0], "ndim", 0)
         try:
-            # eval_do_concat_batches=False hands over lists of batches.
-            in_batches = isinstance(gold, list) and len(gold) and hasattr(gold[0], "__len__")
-            if in_batches and hasattr(gold[0], "shape"):
-                for batch in zip(outputs, gold, strict=True):
-                    self._add(*batch)
+            if compute_result and not listed and not self._examples:
+                tally = tally_items(*self._items(outputs, gold))
             else:
-                self._add(outputs, gold)
-            if not compute_result:
-                return {}
-            results = self._result()
+                for batch in zip(outputs, gold, strict=True) if listed else [(outputs, gold)]:
+                    self._batches.add(*self._items(*batch))
+                if not compute_result:
+                    return {}
+                tally = self._batches.tally()
+            results = self._result(tally)
         except BaseException:
             self._reset()  # or the next evaluation would include half of this one
             raise
         self._reset()
         return results
 
-    def _add(self, outputs: Any, gold: Any) -> None:
+    def _items(self, outputs: Any, gold: Any) -> tuple[NDArray[Any], NDArray[Any], Column | None]:
+        """The gold, the answer and the topic of each item in the next examples."""
         if isinstance(gold, tuple):
             raise ValueError(
                 f"Trainer hands over {len(gold)} sets of labels. Name only one in label_names."
             )
         while isinstance(outputs, tuple):
             outputs = outputs[0]
-        outputs, gold = to_array(outputs), to_array(gold)
+        outputs, gold = np.atleast_1d(to_array(outputs), to_array(gold))
         if gold.shape[1:] == (1,) and outputs.ndim < 3:
             gold = gold[:, 0]
         answers = self._answers(outputs, gold)
@@ -144,16 +157,16 @@ class _TrainerMetrics:
             topics = self._topics._replace(
                 codes=np.repeat(codes, np.prod(gold.shape[1:], dtype=int))
             )
-        self._batches.add(gold.ravel(), answers.ravel(), topics)
         self._examples += len(gold)
+        return gold.ravel(), answers.ravel(), topics
 
     def _answers(self, outputs: NDArray[Any], gold: NDArray[Any]) -> NDArray[Any]:
         if outputs.shape in (gold.shape, (*gold.shape, 1)):
-            one_hot = gold.ndim == 2 and (gold >= 0).all() and np.allclose(gold.sum(axis=1), 1)
-            if one_hot and outputs.dtype.kind == "f":
+            if gold.ndim == 2 and outputs.shape == gold.shape and _are_targets(gold, outputs):
                 raise ValueError(
-                    f"The gold has the shape {gold.shape} and rows that sum to 1. CEM needs one "
-                    "class id for each item: take argmax(-1) of one-hot or soft labels."
+                    f"The gold has the shape {gold.shape}, like the logits. CEM needs one class "
+                    "id for each item: take argmax(-1) of one-hot or soft labels, and turn "
+                    "cumulative ones and their logits into ids."
                 )
             return outputs
         if outputs.shape[:-1] != gold.shape:
@@ -162,6 +175,11 @@ class _TrainerMetrics:
                 "Expected one class id, number or row of logits for each gold label."
             )
         width = outputs.shape[-1]
+        if outputs.dtype.kind != "f":
+            warn(
+                f"The model's outputs are {width} whole numbers for each gold label, and are taken "
+                "for logits. If they are token ids or the top classes, hand over one class id."
+            )
         if self._ids and any(class_id not in range(width) for class_id in self._ids):
             raise ValueError(
                 f"The model has {width} logits, for the ids 0 to {width - 1}, but the labels give "
@@ -184,11 +202,11 @@ class _TrainerMetrics:
             "follow the set being evaluated; for another set, make another compute_metrics."
         )
 
-    def _result(self) -> dict[str, float]:
+    def _result(self, tally: Tally) -> dict[str, float]:
         if self._topics is not None and self._examples != len(self._topics.codes):
             raise self._wrong_number_of_topics(f"{self._examples:,}")
         ids = self._ids or self._logit_ids
-        confusion = from_tally(self._batches.tally(), ids, None, self._round)
+        confusion = from_tally(tally, ids, self._ignore_index, self._round)
         if self._scale:
             confusion = Confusion(confusion.counts, self._scale, topics=confusion.topics)
         if not self._order_is_known:

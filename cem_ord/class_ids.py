@@ -1,0 +1,45 @@
+"""Columns of a `datasets.ClassLabel`, whose ids are often in alphabetical order, not ordinal."""
+
+from __future__ import annotations
+
+from .columns import Column, object_array
+from .scale import Scale, as_label
+from .tally import Tally
+
+
+def with_class_names(tally: Tally, scale: Scale | None) -> Tally:
+    """The tally with ids replaced by their names, where the scale is written in those names."""
+    names = tally.gold.names or tally.predicted.names
+    if not names:
+        return tally
+    if scale is None:
+        raise ValueError(
+            f"These are the ids of a ClassLabel ({_listed(names)}), whose order need not be the "
+            "ordinal one. Pass labels=[...] with its names, or its ids, from lowest to highest."
+        )
+    if all(name in scale for name in names) or set(scale) <= set(map(as_label, names)):
+        return tally._replace(
+            gold=_named(tally.gold, names), predicted=_named(tally.predicted, names)
+        )
+    if (tally.predicted.names or names) != names:
+        raise ValueError(
+            f"The gold's ClassLabel ({_listed(names)}) and that of the predictions differ, so "
+            "their ids cannot be compared. Pass the names in labels."
+        )
+    return tally
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f"{code}: {name}" for code, name in enumerate(names[:12]))
+
+
+def _named(column: Column, names: list[str]) -> Column:
+    name_of: dict[object, str] = dict(enumerate(column.names or names))
+
+    def name(value: object) -> object:
+        if isinstance(value, str) or as_label(value) is None:
+            return value
+        # In words, or the number could pass for a name such as "5".
+        return name_of.get(as_label(value), f"id {value}")
+
+    return column._replace(values=object_array(map(name, column.values)), names=None)
