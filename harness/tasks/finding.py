@@ -52,7 +52,11 @@ def find_task(
         return with_files(task, encoding=encoding) if encoding else task
 
     settings: dict[str, Any] = {"format_version": FORMAT_VERSION}
-    if path.is_file():
+    try:
+        is_file = path.is_file()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if is_file:
         files = Files.model_validate(
             {
                 "folder": path.parent,

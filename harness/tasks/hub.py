@@ -48,9 +48,10 @@ def _download(hub: Hub) -> DatasetDict:
         reason = str(error).strip() or type(error).__name__
         if reason.startswith("Config name is missing"):
             reason = f"{reason.splitlines()[1]}. Name one as {hub.id}:CONFIG"
-        raise InputError(
-            f"Cannot load {hub} from the Hugging Face Hub: {reason.splitlines()[0].rstrip('.')}."
-        ) from error
+        reason = reason.splitlines()[0].rstrip(".")
+        if isinstance(error, ConnectionError):
+            reason += ". Without a connection, name a data file, or give a task its --data-dir"
+        raise InputError(f"Cannot load {hub} from the Hugging Face Hub: {reason}.") from error
 
 
 def _split_names(hub: Hub, published: DatasetDict) -> dict[str, str]:

@@ -187,7 +187,7 @@ def _as_dataset_dict(splits: dict[str, pa.Table], task: Task) -> DatasetDict:
             # Without a fingerprint, the library would hash every text to make one.
             split: Dataset(
                 splits[split].cast(features.arrow_schema),
-                info=DatasetInfo(features=features),
+                info=DatasetInfo(description=task.title or "", features=features),
                 fingerprint=uuid.uuid4().hex,
             )
             for split in SPLITS

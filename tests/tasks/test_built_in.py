@@ -43,7 +43,7 @@ def test_the_default_task_needs_no_download_and_says_who_wrote_it():
     assert len(set(texts)) == 600
     assert set(splits["test"]["label"][:]) == {0, 1, 2, 3, 4}
     (row,) = (line for line in printed().splitlines() if line.startswith(DEFAULT_TASK))
-    for shown in (row, find_task(DEFAULT_TASK).note, printed(DEFAULT_TASK)):
+    for shown in (row, find_task(DEFAULT_TASK).note, splits["test"].info.description):
         assert "model-written and model-labelled" in shown
 
 

@@ -99,6 +99,7 @@ def test_one_file_cannot_be_both_training_and_test_data(tmp_path):
         ("yelp", {}, "Did you mean yelp-stars?"),
         ("folder/absent.csv", {}, "There is no file folder/absent.csv"),
         ("absent.toml", {}, "Cannot read absent.toml"),
+        pytest.param("x" * 300, {}, "too long", id="long-name"),
         (".", {}, "--data-dir"),
         ("sst5", {"labels": [5, 4, 3, 2, 1]}, "Leave out --labels"),
         ("sst5", {"text_column": "body"}, "Leave out --text-column"),
