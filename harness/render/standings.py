@@ -106,7 +106,7 @@ def significance_note(report: Report) -> str:
         f"{counted(len(report.tests), 'pair')}"
     )
     if settings.against is None:
-        return f"† The best run by {metric}, and any not told from it ({method}, p > {ALPHA})."
+        return f"† Best by {metric}, or cannot be told from the best ({method}, p > {ALPHA})."
     return f"* Differs from {settings.against} in {metric} ({method}, p ≤ {ALPHA})."
 
 

@@ -23,8 +23,12 @@ class Column(NamedTuple):
     section: int = 0
 
     @property
+    def arrow(self) -> str:
+        return {None: "", True: "↑", False: "↓"}[self.higher_is_better]
+
+    @property
     def heading(self) -> str:
-        return self.title + {None: "", True: " ↑", False: " ↓"}[self.higher_is_better]
+        return f"{self.title} {self.arrow}" if self.arrow else self.title
 
 
 class Cell(NamedTuple):

@@ -27,8 +27,7 @@ def render_table(table: Table) -> str:
     # A name that would crowd out the figures gets a line of its own, so none is ever cut.
     needs = [[width_of(text) for text in column] for column in texts]
     needs[0] = [need for need in needs[0] if need <= room * 2 // 5]
-    headings = [visible(column.heading) for column in table.columns]
-    widths, gap, blocks = _layout(table, headings, [max(n, default=0) for n in needs], room)
+    widths, gap, blocks = _layout(table, [max(need, default=0) for need in needs], room)
     numeric = table.numeric
 
     def line(block: list[int], row: list[str]) -> str:
@@ -38,19 +37,11 @@ def render_table(table: Table) -> str:
         cells = (padded(row[index], widths[index], numeric[index]) for index in block)
         return own_line + (" " * gap).join(cells).rstrip()
 
-    stacks = [
-        textwrap.wrap(heading, max(width, 1), break_on_hyphens=False)
-        for heading, width in zip(headings, widths, strict=True)
-    ]
     rows = [list(row) for row in zip(*texts, strict=True)]
     parts = [_prose(table.title, room)]
     for block in blocks:
         rule = "─" * (sum(widths[index] + gap for index in block) - gap)
-        depth = max(len(stacks[index]) for index in block)
-        lines = [
-            line(block, [stack[level] if level < len(stack) else "" for stack in stacks])
-            for level in range(depth)
-        ]
+        lines = [line(block, row) for row in _header(table, widths, block)]
         for group in (rows[: len(table.rows)], rows[len(table.rows) :]):
             # A later block leaves out the rows that have nothing in it.
             shown = [row for row in group if block is blocks[0] or any(row[i] for i in block[1:])]
@@ -69,10 +60,25 @@ def _texts(table: Table) -> list[list[str]]:
     return columns
 
 
-def _layout(
-    table: Table, headings: list[str], needs: list[int], room: int
-) -> tuple[list[int], int, list[list[int]]]:
+def _header(table: Table, widths: list[int], block: list[int]) -> list[list[str]]:
+    """One line where the headings fit; otherwise wrapped titles, and the arrows below them."""
+    columns = table.columns
+    headings = [visible(column.heading) for column in columns]
+    if all(width_of(headings[index]) <= widths[index] for index in block):
+        return [headings]
+    stacks = [
+        textwrap.wrap(visible(column.title), max(width, 1), break_on_hyphens=False)
+        for column, width in zip(columns, widths, strict=True)
+    ]
+    depth = max(len(stacks[index]) for index in block)
+    titles = [[*[""] * depth, *stack][-depth:] for stack in stacks]
+    arrows = [[column.arrow for column in columns]] if any(columns[i].arrow for i in block) else []
+    return [*map(list, zip(*titles, strict=True)), *arrows]
+
+
+def _layout(table: Table, needs: list[int], room: int) -> tuple[list[int], int, list[list[int]]]:
     """The widths, gap and blocks of the airiest layout that keeps each section in one block."""
+    headings = [visible(column.heading) for column in table.columns]
     flat = [max(need, width_of(text)) for need, text in zip(needs, headings, strict=True)]
     stacked = [
         max([need, *map(width_of, text.split())])
