@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from cem_ord.metric_table import METRICS
-from cem_ord.scale import Label, Scale, as_label, find
+from cem_ord.scale import Label, Scale, find
 
-from ..readers import Layout
+from ..readers.layout import Layout, folded
 
 FORMAT_VERSION = 1
 SPLITS = ("train", "validation", "test")
@@ -20,12 +20,6 @@ ROLES = ("id", "topic", "label", "text")
 
 Split = Literal["train", "validation", "test"]
 Role = Literal["id", "topic", "label", "text"]
-
-
-def _spelling(value: Any) -> Label | None:
-    """One form for all the ways to write a value: `2`, `"2.0"`; `"Mixed"`, `"mixed"`."""
-    label = as_label(value)
-    return label.casefold() if isinstance(label, str) else label
 
 
 def _one_label(value: Any) -> Any:
@@ -164,12 +158,12 @@ class Task(_Section):
     def position(self, value: Any) -> int | None:
         """Where a label or one of its aliases lies on the scale; None if it is neither."""
         for alias, label in self.aliases.items():
-            if _spelling(alias) == _spelling(value):
+            if folded(alias) == folded(value):
                 return find(self.scale, label)
         return find(self.scale, value)
 
     def leaves_out(self, value: Any) -> bool:
-        return _spelling(value) in map(_spelling, self.leave_out)
+        return folded(value) in map(folded, self.leave_out)
 
     @field_validator("labels")
     @classmethod
