@@ -5,6 +5,7 @@ The names in `__all__`, and `cem_ord.losses`, are the supported interface.
 
 from .closeness import proximity
 from .confusion import Confusion
+from .decision import decide
 from .loading import METRIC_PATH, load
 from .scale import Scale
 from .scoring import cem_ord_score, scores
@@ -18,6 +19,7 @@ __all__ = [
     "Scale",
     "cem_ord_score",
     "compute_metrics",
+    "decide",
     "load",
     "proximity",
     "scores",

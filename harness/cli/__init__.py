@@ -10,6 +10,7 @@ import typer
 from ..errors import InputError
 from .check import check
 from .output import tell
+from .run import run
 from .score import score
 from .tasks import tasks
 
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score, check, tasks):
+for command in (score, check, run, tasks):
     app.command()(command)
 
 

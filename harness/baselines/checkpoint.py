@@ -1,0 +1,170 @@
+"""A transformer with its tokenizer: loading it, and running it over many texts."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from ..errors import InputError
+from ..progress import track
+from .hardware import Hardware
+from .revision import first_line
+from .settings import Settings
+from .splits import Array
+
+Encoding = dict[str, list[int]]
+Batch = dict[str, torch.Tensor]
+
+
+class Checkpoint:
+    def __init__(self, settings: Settings) -> None:
+        self.name = settings.model
+        self.hardware = Hardware.choose(settings)
+        self._max_length = settings.max_length
+        with self._loading():
+            self.config = transformers.AutoConfig.from_pretrained(
+                self.name, trust_remote_code=False
+            )
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        # The library would report every unused weight; `load` checks what matters.
+        logging = transformers.logging
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()
+        logging.set_tqdm_hook(
+            lambda make, args, options: make(*args, **options | {"disable": True})
+        )
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            raise InputError(f"{self.name} cannot be loaded: {first_line(error)}") from error
+        finally:
+            logging.set_verbosity(verbosity)
+            logging.set_tqdm_hook(None)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        with self._loading():
+            tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
+                self.name, trust_remote_code=False
+            )
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise InputError(f"{self.name} has no tokenizer. Save it in the model's folder too.")
+        if tokenizer.pad_token is None:
+            tokenizer.pad_token = tokenizer.eos_token
+        return tokenizer
+
+    @property
+    def capacity(self) -> int:
+        """The most tokens that the model takes."""
+        positions = getattr(self.config, "max_position_embeddings", None) or 1 << 30
+        return int(min(self.tokenizer.model_max_length, positions))
+
+    def load(self, auto_class: Any, *, new_head: bool = False, **options: Any) -> Any:
+        """The model. All its weights must come from the checkpoint, except those of a new head."""
+        options.setdefault("dtype", torch.float32)
+        with self._loading():
+            model, report = auto_class.from_pretrained(
+                self.name, output_loading_info=True, trust_remote_code=False, **options
+            )
+        missing = set(report["missing_keys"])
+        if new_head:
+            body = "" if model.base_model is model else f"{model.base_model_prefix}."
+            missing = {key for key in missing if key.startswith(body) and "pooler" not in key}
+        if missing:
+            raise InputError(
+                f"{self.name} has no trained weights for {min(missing)}, so its "
+                "answers would be random. Name a model that was trained for this kind of baseline."
+            )
+        if getattr(model.config, "pad_token_id", None) is None:
+            model.config.pad_token_id = self.tokenizer.pad_token_id
+        return model.to(self.hardware.device).eval()
+
+    def encode(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> list[Encoding]:
+        """Token ids for each text, with its pair if given. Long texts are cut, with a warning."""
+        limit = min(self._max_length, self.capacity)
+        encoded = self.tokenizer(
+            list(texts),
+            pairs and list(pairs),
+            truncation="only_first",
+            max_length=limit,
+            return_attention_mask=True,
+            split_special_tokens=True,  # "</s>" in a text is text
+        )
+        if any(encoding.overflowing for encoding in encoded.encodings or []):
+            self.warn_of_cut(limit)
+        return [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]
+
+    def warn_of_cut(self, limit: int) -> None:
+        reason = "--max-length" if limit == self._max_length else "the most it takes"
+        warnings.warn(
+            f"{self.name} reads only the first {limit} tokens of longer texts ({reason}).",
+            stacklevel=1,
+        )
+
+    def pad(self, encodings: Sequence[Encoding], *, left: bool = False) -> Batch:
+        fillers = {"input_ids": self.tokenizer.pad_token_id}
+        # XLNet classifies by its last position; other models find the last token that is real.
+        left = left or getattr(self.config, "summary_type", None) == "last"
+        width = max(len(encoding["input_ids"]) for encoding in encodings)
+        batch = {}
+        for key in encodings[0]:
+            rows = np.full((len(encodings), width), fillers.get(key, 0), np.int64)
+            for row, encoding in zip(rows, encodings, strict=True):
+                ids = encoding[key]
+                row[slice(width - len(ids), None) if left else slice(len(ids))] = ids
+            batch[key] = torch.from_numpy(rows)
+        return batch
+
+    def batches(
+        self,
+        forward: Callable[[Batch], torch.Tensor],
+        encodings: Sequence[Encoding],
+        description: str,
+        *,
+        left: bool = False,
+    ) -> Iterator[tuple[Array, Array]]:
+        """Indices and outputs, by batch. Texts of like length go together, to save padding."""
+        lengths = np.array([len(encoding["input_ids"]) for encoding in encodings])
+        for indices in track(by_length(lengths, self.hardware.tokens_per_batch), description):
+            batch = self.pad([encodings[index] for index in indices], left=left)
+            with torch.inference_mode(), self.hardware.autocast():
+                outputs = forward({key: ids.to(self.hardware.device) for key, ids in batch.items()})
+            if not outputs.isfinite().all():
+                raise InputError(
+                    f"{self.name} gave outputs that are not finite. Try --precision fp32."
+                )
+            yield indices, outputs.float().cpu().numpy()
+
+    def infer(
+        self,
+        forward: Callable[[Batch], torch.Tensor],
+        encodings: Sequence[Encoding],
+        *,
+        left: bool = False,
+    ) -> Array:
+        """The outputs in the order of `encodings`."""
+        indices, outputs = zip(
+            *self.batches(forward, encodings, "Answering", left=left), strict=True
+        )
+        return np.concatenate(outputs)[np.argsort(np.concatenate(indices))]
+
+    def logits(self, model: Any, texts: Sequence[str], pairs: Sequence[str] | None = None) -> Array:
+        return self.infer(lambda batch: model(**batch).logits, self.encode(texts, pairs))
+
+
+def by_length(lengths: Array, tokens_per_batch: int) -> list[Array]:
+    """Batches of indices, longest first so that a lack of memory shows at once."""
+    order = np.argsort(-lengths, kind="stable")
+    batches = []
+    while len(order):
+        size = max(1, tokens_per_batch // max(1, lengths[order[0]]))
+        batches.append(order[:size])
+        order = order[size:]
+    return batches

@@ -1,0 +1,145 @@
+"""A transformer trained with Trainer, and taken at its best epoch by validation CEM."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import (
+    AutoModelForSequenceClassification,
+    PrinterCallback,
+    Trainer,
+    TrainerCallback,
+    TrainingArguments,
+    set_seed,
+)
+
+from ..progress import track
+from . import processes
+from .checkpoint import Batch, Checkpoint
+from .objective import Objective
+from .settings import Settings
+from .splits import Answers, Items, Splits
+
+PATIENCE = 2
+
+
+def answer(splits: Splits, settings: Settings) -> Answers:
+    checkpoint, objective = Checkpoint(settings), Objective(splits, settings.loss)
+    set_seed(settings.seed)
+    model = checkpoint.load(
+        AutoModelForSequenceClassification,
+        new_head=True,
+        num_labels=objective.width,
+        ignore_mismatched_sizes=True,
+    )
+
+    def answers(items: Items) -> Answers:
+        model.eval()
+        logits = processes.spread(lambda texts: checkpoint.logits(model, texts), items.inputs)
+        return objective.answers(logits)
+
+    def collate(examples: list[dict[str, Any]]) -> Batch:
+        inputs = [{key: ids for key, ids in row.items() if key != "labels"} for row in examples]
+        return checkpoint.pad(inputs) | {
+            "labels": torch.tensor([row["labels"] for row in examples])
+        }
+
+    def loss(outputs: Any, gold: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
+        return objective.loss(outputs.logits, gold) * len(gold) / num_items_in_batch  # type: ignore[no-any-return]
+
+    encodings = checkpoint.encode(splits.train.inputs)
+    gold = splits.train_gold.tolist()
+    rate = settings.learning_rate or default_learning_rate(checkpoint.config.hidden_size)
+    stopping = EarlyStopping(lambda: splits.validation_cem(answers(splits.validation).positions))
+    with TemporaryDirectory() as scratch:
+        trainer = Trainer(
+            model,
+            _arguments(scratch, checkpoint, settings, rate),
+            data_collator=collate,
+            train_dataset=[row | {"labels": g} for row, g in zip(encodings, gold, strict=True)],
+            compute_loss_func=loss,
+            callbacks=[_Progress(), stopping],
+        )
+        trainer.remove_callback(PrinterCallback)  # it writes to standard output
+        trainer.train()
+    model.load_state_dict(stopping.best_weights)
+    details = {
+        "validation_cem": max(stopping.history),
+        "validation_cem_by_epoch": stopping.history,
+        "best_epoch": int(np.argmax(stopping.history)) + 1,
+        "learning_rate": rate,
+    }
+    return replace(answers(splits.test), details=details | checkpoint.hardware.describe())
+
+
+def default_learning_rate(width: int) -> float:
+    """The usual 2e-5 at BERT-base's width of 768. Narrower models need far more."""
+    return float(np.clip(2e-5 * (768 / width) ** 2, 1e-5, 3e-4))
+
+
+def _arguments(
+    scratch: str, checkpoint: Checkpoint, settings: Settings, rate: float
+) -> TrainingArguments:
+    hardware = checkpoint.hardware
+    arguments = TrainingArguments(
+        scratch,
+        num_train_epochs=settings.epochs,
+        learning_rate=rate,
+        warmup_steps=0.06,
+        weight_decay=0.01,
+        per_device_train_batch_size=math.ceil(settings.batch_size / processes.count()),
+        train_sampling_strategy="group_by_length",
+        seed=settings.seed,
+        use_cpu=hardware.device == "cpu",
+        bf16=hardware.precision == "bf16",
+        fp16=hardware.precision == "fp16",
+        dataloader_pin_memory=hardware.device == "cuda",
+        remove_unused_columns=False,
+        save_strategy="no",
+        logging_strategy="no",
+        disable_tqdm=True,
+        report_to="none",
+    )
+    # With several GPUs in sight, a lone Trainer would multiply the batch size by their number.
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    return arguments
+
+
+class EarlyStopping(TrainerCallback):
+    """Keeps the best epoch's weights in memory, so processes need no folder in common.
+
+    It does its own evaluation: Trainer's would shuffle the items, and part them from their topics,
+    whenever training batches are grouped by length.
+    """
+
+    def __init__(self, validate: Any) -> None:
+        self._validate = validate
+        self.history: list[float] = []
+        self.best_weights: dict[str, torch.Tensor] = {}
+
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **context: Any) -> None:
+        self.history.append(self._validate())
+        since_best = len(self.history) - 1 - np.argmax(self.history)
+        if since_best == 0:
+            weights = context["model"].state_dict()
+            self.best_weights = {name: w.to("cpu", copy=True) for name, w in weights.items()}
+        if since_best >= PATIENCE:
+            control.should_training_stop = True
+
+
+class _Progress(TrainerCallback):
+    """One bar for each epoch, closed before the validation shows its own."""
+
+    _steps: Iterator[int]
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **context: Any) -> None:
+        title = f"Epoch {round(state.epoch) + 1} of {state.num_train_epochs}"
+        self._steps = iter(track(range(state.max_steps // state.num_train_epochs), title))
+        next(self._steps)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **context: Any) -> None:
+        next(self._steps, None)

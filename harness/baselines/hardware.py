@@ -1,0 +1,51 @@
+"""Where a model runs, and in what precision."""
+
+from dataclasses import dataclass
+
+import torch
+
+from ..errors import InputError
+from . import processes
+from .settings import Settings
+
+_TYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str
+    precision: str
+
+    @classmethod
+    def choose(cls, settings: Settings) -> "Hardware":
+        present = {
+            "cuda": torch.cuda.is_available(),
+            "mps": torch.backends.mps.is_available() and processes.count() == 1,
+            "cpu": True,
+        }
+        device, precision = settings.device, settings.precision
+        if device == "auto":
+            device = next(name for name, there in present.items() if there)
+        if not present[device]:
+            raise InputError(f"torch finds no {device} device here. Use --device auto or cpu.")
+        if precision == "auto" and device == "cuda":
+            precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
+        if precision == "fp16" and device == "cpu":
+            raise InputError("--precision fp16 needs a GPU. On a CPU, use fp32 or bf16.")
+        return cls(device, "fp32" if precision == "auto" else precision)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return _TYPES[self.precision]
+
+    @property
+    def tokens_per_batch(self) -> int:
+        """A CPU is fastest while a batch fits its cache, and a GPU when it is kept busy."""
+        return 1024 if self.device == "cpu" else 16384
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device, self.dtype, enabled=self.precision != "fp32")
+
+    def describe(self) -> dict[str, str | int]:
+        name = torch.cuda.get_device_name() if self.device == "cuda" else self.device
+        return {"device": name, "precision": self.precision, "processes": processes.count()}

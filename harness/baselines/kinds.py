@@ -1,0 +1,58 @@
+"""The table of baselines. Each kind is the module of its name, with `answer(splits, settings)`."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+
+from ..errors import InputError
+from .settings import Settings
+from .splits import Answers, Splits
+
+_EXTRA = ("accelerate", "sklearn", "torch", "transformers")
+_TRAINED = ("seed", "loss")
+_TRANSFORMER = ("model", "max_length", "precision")
+
+
+@dataclass(frozen=True)
+class Kind:
+    # The settings that change its result. Where "decision" is one, it tunes itself for that rule.
+    reads: tuple[str, ...] = ()
+    default_model: str = ""
+    needs_text: bool = True
+    # False where the answers do not follow from the probabilities.
+    decides: bool = True
+
+
+KINDS = {
+    "majority": Kind(needs_text=False),
+    "random": Kind(("seed",), needs_text=False, decides=False),
+    "tfidf": Kind((*_TRAINED, "decision")),
+    "embeddings": Kind(
+        (*_TRANSFORMER, *_TRAINED, "decision"), "sentence-transformers/all-MiniLM-L6-v2"
+    ),
+    "finetune": Kind(
+        (*_TRANSFORMER, *_TRAINED, "epochs", "learning_rate", "batch_size"),
+        "FacebookAI/roberta-base",
+    ),
+    "pretrained": Kind(
+        (*_TRANSFORMER, "label_map"), "nlptown/bert-base-multilingual-uncased-sentiment"
+    ),
+    "zero-shot": Kind((*_TRANSFORMER, "hypothesis"), "facebook/bart-large-mnli"),
+    "llm": Kind((*_TRANSFORMER, "prompt"), "Qwen/Qwen2.5-1.5B-Instruct"),
+}
+DEFAULT_BASELINES = ("majority", "random", "tfidf", "embeddings")
+
+
+def check_can_run(kind: str, splits: Splits) -> None:
+    if KINDS[kind].needs_text and splits.test.texts is None:
+        raise InputError("The task has no texts to read.")
+    if KINDS[kind].needs_text and not all(map(find_spec, _EXTRA)):
+        raise InputError(
+            'The models extra is not installed. In a clone of the project, run: pip install ".[models]"'
+        )
+
+
+def answer(kind: str, splits: Splits, settings: Settings) -> Answers:
+    module = import_module(f".{kind.replace('-', '_')}", __package__)
+    answers: Answers = module.answer(splits, settings)
+    return answers

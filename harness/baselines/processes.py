@@ -1,0 +1,71 @@
+"""Cooperation between the processes of `accelerate launch`. A lone process needs no torch."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .splits import Array
+
+T = TypeVar("T")
+
+
+def count() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1)) if "LOCAL_RANK" in os.environ else 1
+
+
+def rank() -> int:
+    return int(os.environ["RANK"]) if count() > 1 else 0
+
+
+def connect(device: str) -> None:
+    if count() > 1:
+        import torch
+        from accelerate import PartialState
+
+        PartialState(cpu=device == "cpu" or not torch.cuda.is_available())
+
+
+def disconnect() -> None:
+    if count() > 1:
+        import torch
+
+        if torch.distributed.is_initialized():
+            torch.distributed.destroy_process_group()
+
+
+def gather(value: T) -> list[T]:
+    """Every process's value, in order of rank."""
+    if count() == 1:
+        return [value]
+    import torch
+
+    values = [value] * count()
+    torch.distributed.all_gather_object(values, value)
+    return values
+
+
+def from_main(function: Callable[[], T]) -> T:
+    """Call `function` in the main process alone; all get its result, or its error."""
+    result: Any = None
+    failure = None
+    if rank() == 0:
+        try:
+            result = function()
+        except Exception as error:
+            failure = error
+    result, failure = gather((result, failure))[0]
+    if failure:
+        raise failure
+    return result  # type: ignore[no-any-return]
+
+
+def spread(function: Callable[[Sequence[T]], Array], items: Sequence[T]) -> Array:
+    """`function(items)`, a row for each item, with every process taking its share."""
+    share = items[rank() :: count()]
+    parts = [part for part in gather(function(share) if share else None) if part is not None]
+    rows = np.empty((len(items), *parts[0].shape[1:]), parts[0].dtype)
+    for first, part in enumerate(parts):
+        rows[first :: count()] = part
+    return rows

@@ -1,0 +1,32 @@
+"""Everything that a user can choose about a baseline."""
+
+from dataclasses import dataclass, field
+
+# Each loss, and whether the model's outputs are then class probabilities.
+LOSSES = {
+    "cross-entropy": True,
+    "expected-proximity": True,
+    "proximity-targets": False,
+    "emd": True,
+    "regression": False,
+}
+DECISIONS = ("argmax", "cem")
+DEVICES = ("auto", "cpu", "cuda", "mps")
+PRECISIONS = ("auto", "fp32", "bf16", "fp16")
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = ""
+    seed: int = 0
+    loss: str = "cross-entropy"
+    decision: str = "argmax"
+    epochs: int = 4
+    learning_rate: float | None = None
+    batch_size: int = 32
+    max_length: int = 512
+    label_map: dict[str, str] = field(default_factory=dict)
+    hypothesis: str | None = None
+    prompt: str | None = None
+    precision: str = "auto"
+    device: str = "auto"

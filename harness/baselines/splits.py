@@ -1,0 +1,83 @@
+"""What a baseline is given, and what it gives back."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cem_ord import Scale, cem_ord_score
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Items:
+    ids: list[str]
+    texts: list[str] | None = None
+    topics: list[str] | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def inputs(self) -> list[str]:
+        """What a model reads: each text, after its topic if it has one."""
+        assert self.texts is not None
+        if self.topics is None:
+            return self.texts
+        return [f"{topic}: {text}" for topic, text in zip(self.topics, self.texts, strict=True)]
+
+
+@dataclass(frozen=True)
+class Splits:
+    """The gold is given as positions on the scale. The test gold is not here, so none can leak."""
+
+    scale: Scale
+    class_names: list[str]
+    train: Items
+    train_gold: Array
+    validation: Items
+    validation_gold: Array
+    test: Items
+    pooled: bool = False
+
+    @property
+    def gold_counts(self) -> Array:
+        return np.bincount(self.train_gold, minlength=len(self.scale))
+
+    @property
+    def shares(self) -> Array:
+        """The training gold's share of each class, as a row for every test item."""
+        return np.tile(self.gold_counts / len(self.train), (len(self.test), 1))
+
+    def validation_cem(self, positions: Array) -> float:
+        return cem_ord_score(
+            self.validation_gold,
+            positions,
+            labels=range(len(self.scale)),
+            topics=None if self.pooled else self.validation.topics,
+        )
+
+    def digest(self) -> str:
+        parts = [
+            [self.scale.labels, self.class_names, self.pooled],
+            [self.train_gold.tolist(), self.validation_gold.tolist()],
+            [vars(items) for items in (self.train, self.validation, self.test)],
+        ]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A position on the scale for each item, and what else the baseline has to tell."""
+
+    positions: Array
+    probabilities: Array | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def most_probable(cls, probabilities: Array, **details: Any) -> "Answers":
+        return cls(probabilities.argmax(axis=-1), probabilities, details)

@@ -1,0 +1,185 @@
+"""cem-ord run"""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stderr
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ..baselines.settings import DECISIONS, DEVICES, LOSSES, PRECISIONS, Settings
+from ..errors import InputError
+from . import options
+from .output import emit, publish
+
+if TYPE_CHECKING:
+    from ..report import Report
+    from ..running.plan import Job
+
+_COLUMN = "The column of a data file or Hub data set that holds the"
+
+
+def run(
+    task: Annotated[
+        str | None,
+        Argument(
+            metavar="[TASK]",
+            help="A name from `cem-ord tasks`, a task file, a data file or a Hub data set.  "
+            "[default: a small set of model-written, model-labelled reviews]",
+        ),
+    ] = None,
+    data_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder that holds the task's files.")
+    ] = None,
+    baselines: Annotated[
+        str | None,
+        Option(
+            metavar="A,B",
+            help="Each is KIND or KIND:MODEL, with a Hub id or a folder. The kinds are majority, "
+            "random, tfidf, embeddings, finetune, pretrained, zero-shot and llm.  "
+            "[default: the first four]",
+        ),
+    ] = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Use a seeded sample of N items of each split.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keep the gold, the runs and the report here, and resume here."),
+    ] = None,
+    format: options.Format = "table",
+    labels: options.Labels = None,
+    text_column: Annotated[str | None, Option(metavar="NAME", help=f"{_COLUMN} text.")] = None,
+    label_column: Annotated[str | None, Option(metavar="NAME", help=f"{_COLUMN} label.")] = None,
+    topic_column: Annotated[str | None, Option(metavar="NAME", help=f"{_COLUMN} topic.")] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The data's encoding.  [default: utf-8]")
+    ] = None,
+    metrics: options.Metrics = None,
+    average: options.Average = None,
+    resamples: options.Resamples = 2000,
+    seed: options.Seed = Settings.seed,
+    seeds: Annotated[
+        int, Option(metavar="N", min=1, max=100, help="Train with N seeds; show mean and spread.")
+    ] = 1,
+    loss: Annotated[
+        str, Option(metavar="A,B", help=f"For the trained baselines: {', '.join(LOSSES)}.")
+    ] = Settings.loss,
+    decision: Annotated[
+        str,
+        Option(
+            metavar=",".join(DECISIONS),
+            help="Answer the most probable class, the one that maximises expected CEM, or both.",
+        ),
+    ] = Settings.decision,
+    epochs: Annotated[
+        int, Option(metavar="N", min=1, help="finetune: the most passes over the training split.")
+    ] = Settings.epochs,
+    learning_rate: Annotated[
+        float | None,
+        Option(metavar="RATE", help="finetune: the peak rate.  [default: by the model's width]"),
+    ] = None,
+    batch_size: Annotated[
+        int, Option(metavar="N", min=1, help="finetune: items in an update, over all processes.")
+    ] = Settings.batch_size,
+    max_length: Annotated[
+        int, Option(metavar="N", min=16, help="The most tokens of a text that a model reads.")
+    ] = Settings.max_length,
+    label_map: Annotated[
+        str | None,
+        Option(metavar="NAME=CLASS,...", help="pretrained: the class of each of a model's labels."),
+    ] = None,
+    hypothesis: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="zero-shot: a sentence with {label}, and perhaps {topic}."),
+    ] = None,
+    prompt: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="llm: a request with {text}, and perhaps {labels}, {topic}."),
+    ] = None,
+    device: Annotated[
+        str, Option(metavar="|".join(DEVICES), help="Where models run; auto takes a GPU if any.")
+    ] = Settings.device,
+    precision: Annotated[
+        str,
+        Option(metavar="|".join(PRECISIONS), help="auto is mixed precision on CUDA, else fp32."),
+    ] = Settings.precision,
+) -> None:
+    """Run baselines on a task, then score them."""
+    from ..baselines import processes
+    from ..baselines.label_mapping import parse_label_map
+    from ..matching.rules import listed
+    from ..running.comparison import compare
+    from ..running.plan import default_baselines, plan_jobs
+    from ..tasks import DEFAULT_TASK, find_task, load_task
+
+    settings = Settings(
+        seed=seed,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        max_length=max_length,
+        label_map=parse_label_map(listed(label_map) or []),
+        hypothesis=hypothesis,
+        prompt=prompt,
+        precision=precision,
+        device=device,
+    )
+    # Under `accelerate launch`, every process would say the same.
+    with redirect_stderr(io.StringIO()) if processes.rank() else nullcontext():
+        found = find_task(
+            DEFAULT_TASK if task is None else task,
+            labels=listed(labels),
+            text_column=text_column,
+            label_column=label_column,
+            topic_column=topic_column,
+            encoding=encoding,
+        )
+        dataset = load_task(found, data_dir=data_dir, limit=limit, seed=seed)
+        jobs = plan_jobs(
+            default_baselines(dataset["test"].column_names)
+            if baselines is None
+            else listed(baselines),
+            settings,
+            losses=listed(loss),
+            decisions=listed(decision),
+            seeds=seeds,
+        )
+        sampled = any(len(split) == limit for split in dataset.values())
+        scoring = {"metrics": metrics, "average": average, "resamples": resamples, "seed": seed}
+        with compare(found, dataset, jobs, output, sampled=sampled, **scoring) as (
+            report,
+            failures,
+        ):
+            if report:
+                publish(report, format, output)
+                _publish_spread(report, jobs, format, output)
+    if failures and not processes.rank():
+        raise InputError(_list_failures(failures))
+
+
+def _publish_spread(report: Report, jobs: Sequence[Job], format: str, output: Path | None) -> None:
+    from ..render import render_table
+    from ..running.spread import spread_json, spread_table, spreads
+    from ..storage import write_atomically
+
+    if not (found := spreads(report, jobs)):
+        return
+    if output:
+        write_atomically(output / "seeds.json", spread_json(found))
+    if format in ("table", "markdown", "latex"):
+        emit("\n" + render_table(spread_table(found), format))
+    else:  # a second table would spoil the document on standard output
+        sys.stderr.write(render_table(spread_table(found), "table"))
+
+
+def _list_failures(failures: dict[str, str]) -> str:
+    """One line for each reason, as all the seeds of a baseline fail alike."""
+    names: dict[str, list[str]] = {}
+    for name, reason in failures.items():
+        names.setdefault(reason, []).append(name)
+    return "\n".join(f"{', '.join(names[reason])} failed. {reason}" for reason in names)

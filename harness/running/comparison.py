@@ -1,0 +1,95 @@
+"""The one call behind `cem-ord run`: load a task, run its baselines, and score their files."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cem_ord.metric_table import DEFAULT_METRICS
+
+from ..baselines import processes
+from ..baselines.splits import Array, Items, Splits
+from ..report import Report
+from ..scoring import score
+from ..tasks import Task
+from .plan import Job
+from .runner import run_jobs
+
+# With fewer items in a topic than this, its CEM is little more than accuracy.
+_ITEMS_TO_TUNE_ON = 10
+_ITEMS_TO_SCORE = 2
+
+
+class Comparison(NamedTuple):
+    # None if every baseline failed, and in all processes but the main one.
+    report: Report | None
+    failures: dict[str, str]
+
+
+def split_task(task: Task, dataset: Any) -> tuple[Splits, Array]:
+    """What the baselines may see of a loaded task, and apart from it the test gold."""
+
+    def read(split: str) -> tuple[Items, Array]:
+        columns = dataset[split].to_dict()
+        items = Items(columns["id"], columns.get("text"), columns.get("topic"))
+        return items, np.array(columns["label"], np.int64)
+
+    train, validation, test = map(read, ("train", "validation", "test"))
+    pooled = task.average == "pooled" or _is_thin(validation[0], _ITEMS_TO_TUNE_ON)
+    return Splits(task.scale, list(task.class_names), *train, *validation, test[0], pooled), test[1]
+
+
+def _is_thin(items: Items, per_topic: int) -> bool:
+    return items.topics is not None and len(items) < per_topic * len(set(items.topics))
+
+
+@contextmanager
+def compare(
+    task: Task,
+    dataset: Any,
+    jobs: Sequence[Job],
+    output: Path | None,
+    *,
+    sampled: bool = False,
+    **scoring: Any,
+) -> Iterator[Comparison]:
+    """Hold the output folder while the caller publishes. `scoring` holds options of `score`."""
+    splits, test_gold = split_task(task, dataset)
+    scoring = _scoring_options(task, splits.test, sampled, scoring)
+    _rehearse(splits, test_gold, scoring)
+    with ExitStack() as stack:
+        root = output or Path(stack.enter_context(TemporaryDirectory(prefix="cem-ord-")))
+        outcome = stack.enter_context(run_jobs(jobs, splits, test_gold, root))
+        report = None
+        if outcome.runs and processes.rank() == 0:
+            notes = [task.note, sampled and "--limit was set, so this is not the whole task."]
+            note = " ".join(note for note in notes if note) or None
+            report = score(outcome.gold, outcome.runs, **scoring).model_copy(update={"note": note})
+        yield Comparison(report, outcome.failures)
+
+
+def _scoring_options(
+    task: Task, test: Items, sampled: bool, given: dict[str, Any]
+) -> dict[str, Any]:
+    options: dict[str, Any] = {"labels": list(task.scale), "average": task.average}
+    if task.official_metric:
+        options["metrics"] = [*DEFAULT_METRICS, task.official_metric]
+    if sampled and not given.get("average") and _is_thin(test, _ITEMS_TO_SCORE):
+        options["average"] = "pooled"
+        warnings.warn(
+            "The sample leaves too few items in each topic, so they are scored with --average "
+            "pooled.",
+            stacklevel=1,
+        )
+    return options | {name: value for name, value in given.items() if value is not None}
+
+
+def _rehearse(splits: Splits, test_gold: Array, scoring: dict[str, Any]) -> None:
+    """Score the gold against itself: a bad option must show before hours of training, not after."""
+    labels = [splits.scale.labels[position] for position in test_gold.tolist()]
+    with warnings.catch_warnings(action="ignore"):
+        score(labels, {"gold": labels}, topics=splits.test.topics, **scoring)

@@ -1,0 +1,147 @@
+"""The output folder. It never deletes a result: what is not current moves to `earlier/`."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError, counted
+from ..storage import write_atomically
+from .manifest import Manifest, Recipe, hashes_of
+
+FORMAT_VERSION = 1
+_MARKER = "run-folder.json"
+_EARLIER = "earlier"
+# A baseline's files. Its manifest comes first and leaves last, so none of ours is without one.
+_PARTS = {"runs": ".tsv", "probabilities": ".tsv", "manifests": ".json"}
+_SUMMARIES = ("report.json", "report.html", "seeds.json")
+
+
+class Finished(NamedTuple):
+    manifest: Manifest
+    # The content of its file in runs/ and, if it has one, in probabilities/.
+    files: dict[str, bytes]
+
+
+class RunFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.gold = root / "gold.tsv"
+
+    def path(self, part: str, name: str) -> Path:
+        return self.root / part / f"{name}{_PARTS[part]}"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder, which must be ours or have none of our names in it."""
+        try:
+            self._mark_as_ours()
+            lock = FileLock(self.root / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(
+                f"Another `cem-ord run` is using {self.root}. Wait, or choose another --output."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot use {self.root}: {error.strerror}.") from None
+        with lock:
+            for part in _PARTS:
+                for draft in (self.root / part).glob(".*.part"):  # of a run that was killed
+                    draft.unlink()
+            yield
+
+    def _mark_as_ours(self) -> None:
+        marker = self.root / _MARKER
+        if marker.exists():
+            if _json(marker) != {"format_version": FORMAT_VERSION}:
+                raise InputError(
+                    f"{marker} is not of format version {FORMAT_VERSION}. Upgrade cem-ord, or "
+                    "choose another --output."
+                )
+            return
+        for name in (self.gold.name, *_PARTS, _EARLIER, *_SUMMARIES):
+            path = self.root / name
+            if path.is_file() or (path.is_dir() and any(path.iterdir())):
+                raise InputError(
+                    f"{path} was not made by `cem-ord run`, and is in the way. Choose another "
+                    "--output."
+                )
+        write_atomically(marker, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+
+    def save(self, name: str, finished: Finished) -> None:
+        manifest = finished.manifest.model_dump_json(indent=2) + "\n"
+        write_atomically(self.path("manifests", name), manifest)
+        for part, content in finished.files.items():
+            write_atomically(self.path(part, name), content)
+
+    def finished(self, name: str, recipe: Recipe) -> Finished | None:
+        """The baseline's files, if they follow this recipe and are as they were written."""
+        try:
+            manifest = Manifest.model_validate_json(self.path("manifests", name).read_bytes())
+            if manifest.recipe != recipe or "runs" not in manifest.hashes:
+                return None
+            files = {part: self.path(part, name).read_bytes() for part in manifest.hashes}
+        except (OSError, ValueError, KeyError):
+            return None
+        return Finished(manifest, files) if hashes_of(files) == manifest.hashes else None
+
+    def find(self, recipe: Recipe) -> Finished | None:
+        """Finished work of this recipe under any name, here or set aside."""
+        for folder in (self, *map(RunFolder, sorted((self.root / _EARLIER).glob("*")))):
+            for name in folder._names():
+                if finished := folder.finished(name, recipe):
+                    return finished
+        return None
+
+    def _names(self) -> list[str]:
+        return sorted(path.stem for path in (self.root / "manifests").glob("*.json"))
+
+    def prepare(self, gold: bytes, recipes: Mapping[str, Recipe | None]) -> None:
+        """Write the gold, and leave only those of our runs that follow `recipes`."""
+        current = [name for name, r in recipes.items() if r and self.finished(name, r)]
+        stale = [name for name in dict.fromkeys([*self._names(), *recipes]) if name not in current]
+        moving = [self.path(part, name) for name in stale for part in _PARTS]
+        ours = {self.path("runs", name) for name in (*stale, *current)}
+        theirs = [path for path in sorted((self.root / "runs").glob("[!.]*")) if path not in ours]
+        old_gold = self.gold.read_bytes() if self.gold.exists() else gold
+        if old_gold != gold:
+            moving, theirs = theirs + moving, []
+        moving = list(filter(os.path.lexists, moving))
+        if moving or old_gold != gold:
+            self._set_aside(moving, old_gold)
+        write_atomically(self.gold, gold)
+        if theirs:
+            warnings.warn(
+                f"{theirs[0].parent} also holds {', '.join(path.name for path in theirs)}, which "
+                "this report leaves out. `cem-ord score` on that folder compares them all.",
+                stacklevel=1,
+            )
+
+    def _set_aside(self, paths: list[Path], gold: bytes) -> None:
+        places = (self.root / _EARLIER / str(number) for number in count(1))
+        place = next(place for place in places if not place.exists())
+        write_atomically(place / self.gold.name, gold)
+        summaries = filter(Path.exists, (self.root / name for name in _SUMMARIES))
+        for path in (*summaries, *paths):
+            target = place / path.relative_to(self.root)
+            target.parent.mkdir(exist_ok=True)
+            path.rename(target)
+        names = [path.stem for path in paths if path.parent.name == "runs"]
+        moved = f"{counted(len(names), 'run')} ({', '.join(names)})" if names else "old files"
+        warnings.warn(
+            f"Moved {moved} to {place}: not asked for now, made from other settings or data, or "
+            "altered. Finished work there is reused when it is asked for again.",
+            stacklevel=1,
+        )
+
+
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        return None

@@ -1,0 +1,46 @@
+"""The text of a gold file, a run file and a file of probabilities."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from cem_ord import Scale
+
+from ..baselines.splits import Array, Items
+from ..errors import InputError, quoted
+
+
+def labels_table(items: Items, scale: Scale, positions: Array) -> bytes:
+    labels = [str(label) for label in scale]
+    return _table(items, ["label"], ([labels[position]] for position in positions.tolist()))
+
+
+def probabilities_table(items: Items, scale: Scale, probabilities: Array) -> bytes:
+    """Every digit is kept, so a decision made from the file is the one made from memory."""
+    header = [f"p({label})" for label in scale]
+    return _table(items, header, (map(repr, row) for row in probabilities.tolist()))
+
+
+def read_probabilities(table: bytes, scale: Scale) -> Array:
+    rows = table.split(b"\n")[1:-1]
+    return np.array([list(map(float, row.split(b"\t")[-len(scale) :])) for row in rows])
+
+
+def check_writable(items: Items, scale: Scale) -> None:
+    columns = {"label": map(str, scale), "id": items.ids, "topic": items.topics or []}
+    for role, values in columns.items():
+        for value in filter(re.compile(r"[\t\r\n]").search, values):
+            raise InputError(
+                f"The {role} {quoted(value)} holds a tab or a line break, which a run file cannot "
+                "carry. Correct it in the data."
+            )
+
+
+def _table(items: Items, header: Sequence[str], rows: Iterable[Iterable[str]]) -> bytes:
+    keys = {"id": items.ids} if items.topics is None else {"topic": items.topics, "id": items.ids}
+    lines = [
+        [*keys, *header],
+        *([*key, *row] for *key, row in zip(*keys.values(), rows, strict=True)),
+    ]
+    return "".join("\t".join(line) + "\n" for line in lines).encode()
