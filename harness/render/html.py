@@ -1,13 +1,137 @@
-"""One self-contained page."""
+"""One page that needs no network and no other file."""
 
 from __future__ import annotations
 
-from html import escape
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from cem_ord.metric_table import METRICS
+
+from ..errors import counted
+from ..statistics.significance import ALPHA
+from .charts import table_html
+from .markup import Section, choice, fill, page
+from .matrices import MAX_DRAWN_CLASSES, draws_matrices, gold_map, losses, proximity_map
+from .rankings import interval_plot, lead_first, leaderboard, rank_plot
+from .standings import digits_for, runs_of, significance_note, title_of
+from .table import Table, decimal
+from .topics import MAX_DRAWN_SCORES, drawn_topics, topic_map
 
 if TYPE_CHECKING:
     from ..report import Report
 
 
 def render_report(report: Report) -> str:
-    return f"<!doctype html><meta charset=utf-8><pre>{escape(str(report))}</pre>\n"
+    sections = [
+        _leaderboard(report),
+        _intervals(report),
+        *_ranks(report),
+        _proximity(report),
+        _losses(report),
+        *_topics(report),
+    ]
+    lead = [report.note] if report.note else []
+    return page(title_of(report), sections, lead=lead, facts=list(_facts(report)))
+
+
+def render_table(table: Table) -> str:
+    return page(table.title, [Section("", "", table_html(table))])
+
+
+def _facts(report: Report) -> Iterator[tuple[str, str]]:
+    metric = report.settings.test_metric
+    title, digits = METRICS[metric].title, digits_for(report, metric)
+    best, constant, chance = report.systems[0], *report.systems[-2:]
+    highest = f"Best {title}" if len(runs_of(report)) > 1 else title
+    yield f"{highest}: {best.name}", decimal(best.scores[metric], digits)
+    yield f"Best constant: {constant.name}", decimal(constant.scores[metric], digits)
+    yield "Chance level", decimal(chance.scores[metric], digits)
+    if report.tests:
+        differing = sum(test.p_holm is not None and test.p_holm <= ALPHA for test in report.tests)
+        yield "Pairs of runs shown to differ", f"{differing:,} of {len(report.tests):,}"
+
+
+def _leaderboard(report: Report) -> Section:
+    guide = "Arrows point to the better end."
+    if len(runs_of(report)) > 1:
+        guide += " The best run in each column is bold, and a heading sorts by its column."
+    if report.settings.unit:
+        guide += " Below each score is its 95% interval."
+    return Section("Leaderboard", guide, leaderboard(report))
+
+
+def _intervals(report: Report) -> Section:
+    settings = report.settings
+    plots = choice({METRICS[m].title: interval_plot(report, m) for m in lead_first(report)})
+    floors = "Dashed lines mark the best constant answer and the chance level."
+    if not settings.unit:
+        return Section("Scores", f"Intervals and tests were turned off. {floors}", plots)
+    method = f"from {settings.resamples:,} resamples of the {settings.unit}"
+    if settings.average == "topics":
+        method = "a t interval over the topics"
+    guide = f"Each score with its 95% interval, {method}. {floors}"
+    if report.tests:
+        guide += (
+            f" Overlapping intervals are no test; the mark is. {significance_note(report)}"
+            " Runs without it have hollow dots."
+        )
+    return Section("Intervals", guide, plots)
+
+
+def _ranks(report: Report) -> Iterator[Section]:
+    if len(runs_of(report)) > 1 and len(report.settings.metrics) > 1:
+        guide = (
+            "Each line follows one run's rank from metric to metric; point at a run to pick it "
+            "out. Below a metric's name is how far its ranking agrees with CEM's (Kendall's "
+            "tau-b, 1 for the same order)."
+        )
+        yield Section("Ranks", guide, rank_plot(report))
+
+
+def _proximity(report: Report) -> Section:
+    labels, counts = report.labels, report.gold.counts
+    guide = (
+        "What an answer earns in CEM, given the item's gold class. Two classes are close when few "
+        "gold items lie between them. The matrix is that of the pooled gold"
+    )
+    guide += "; the scores use each topic's own." if report.settings.average == "topics" else "."
+    if len(labels) > MAX_DRAWN_CLASSES:
+        guide += (
+            f" With {len(labels):,} classes it is too large to draw: cem_ord.proximity computes "
+            "it from gold.counts in the JSON report."
+        )
+        return Section("Proximity", guide, Markup())
+    if not all(counts):
+        guide += " A class without gold items has no row of its own."
+    maps = [proximity_map(labels, counts, report.settings.tie_weight), gold_map(labels, counts)]
+    return Section("Proximity", guide, fill("beside", pieces=maps))
+
+
+def _losses(report: Report) -> Section:
+    guide = "What each kind of mistake takes from a perfect CEM of 1."
+    if report.settings.average == "topics":
+        guide += " Items are summed over the topics, and losses are averaged, as the score is."
+    if not draws_matrices(report):
+        guide += (
+            " The matrices are too large to draw, so only the costliest mistakes are listed; the "
+            "JSON report has them whole, as confusion and cem_lost."
+        )
+    return Section("Where CEM is lost", guide, losses(report))
+
+
+def _topics(report: Report) -> Iterator[Section]:
+    if not report.gold.topics:
+        return
+    metrics, drawn = lead_first(report), drawn_topics(report)
+    shown = metrics[: max(1, MAX_DRAWN_SCORES // (drawn * len(report.systems)))]
+    guide = "Each topic scored on its own gold, from the easiest to the hardest."
+    if drawn < report.gold.topics:
+        shown = metrics[:1]
+        guide += f" Of {report.gold.topics:,} topics, only the {drawn:,} at the two ends are here."
+    if len(shown) < len(metrics):
+        guide += f" This figure leaves out {counted(len(metrics) - len(shown), 'metric')}."
+    if drawn < report.gold.topics or len(shown) < len(metrics):
+        guide += " The JSON report has every score of every topic."
+    yield Section("Topics", guide, choice({METRICS[m].title: topic_map(report, m) for m in shown}))

@@ -53,7 +53,7 @@ def standings(report: Report, *, caveats: bool = True, every_interval: bool = Fa
         report.note,
     ]
     return Table(
-        _title(report),
+        title_of(report),
         header,
         rows[: len(runs)],
         [note for note in notes if note],
@@ -129,7 +129,7 @@ def _scores(report: Report, metric: str) -> list[Cell]:
     return cells
 
 
-def _title(report: Report) -> str:
+def title_of(report: Report) -> str:
     gold = report.gold
     title = f"{counted(len(runs_of(report)), 'run')} on {counted(gold.items, 'item')}"
     if gold.topics:

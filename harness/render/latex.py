@@ -1,0 +1,114 @@
+"""Floats that need only the booktabs package."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from typing import TYPE_CHECKING
+
+from .latex_text import escape
+from .standings import standings
+from .table import Cell, Column, Table, width_of
+
+if TYPE_CHECKING:
+    from ..report import Report
+
+# Widths are in digits. A float cannot break, so a table past these limits becomes several.
+_PAGE_WIDTH, _COLUMN_WIDTH, _LONGEST_TEXT = 92, 48, 28
+_PAGE_LINES = 40
+_GAP = 2
+
+
+def render_report(report: Report) -> str:
+    return render_table(standings(report))
+
+
+def render_table(table: Table) -> str:
+    cells, columns, numeric = table.cells, table.columns, table.numeric
+    needs = [
+        max([*(_width(row[index].text) for row in cells), *map(_width, column.title.split()), 1])
+        for index, column in enumerate(columns)
+    ]
+    widths = [min(need, _LONGEST_TEXT) + _GAP for need in needs]
+    alignments = [
+        "r" if right else "l" if need <= _LONGEST_TEXT else f"p{{{_LONGEST_TEXT / 2:g}em}}"
+        for need, right in zip(needs, numeric, strict=True)
+    ]
+    pages = _pages(cells[: len(table.rows)])
+    parts = [(block, page) for block in table.blocks(widths, _PAGE_WIDTH) for page in pages]
+    floats = []
+    for number, (block, page) in enumerate(parts, 1):
+        floors = cells[len(table.rows) :] if page is pages[-1] else []
+        wide = sum(widths[index] for index in block) > _COLUMN_WIDTH
+        environment = "table*" if wide else "table"
+        lines = [
+            rf"\begin{{{environment}}}[tp]",
+            r"\centering",
+            rf"\caption{{{_caption(table, number, len(parts))}}}",
+            r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
+            rf"\begin{{tabular}}{{@{{}}{''.join(alignments[index] for index in block)}@{{}}}}",
+            r"\toprule",
+            " & ".join(_heading(columns[i], widths[i] - _GAP, numeric[i]) for i in block) + r" \\",
+        ]
+        for group in filter(None, (page, floors)):
+            lines.append(r"\midrule")
+            lines += [
+                " & ".join(_cell(row[i], numeric[i]) for i in block) + r" \\" for row in group
+            ]
+        lines += [r"\bottomrule", r"\end{tabular}"]
+        lines += _notes(table) if number == len(parts) else []
+        floats.append("\n".join([*lines, rf"\end{{{environment}}}"]))
+    return "% Needs \\usepackage{booktabs}.\n" + "\n\n".join(floats) + "\n"
+
+
+def _width(text: str) -> int:
+    return width_of(text) + 6 * escape(text).count("U+")
+
+
+def _pages(rows: list[list[Cell]]) -> list[list[list[Cell]]]:
+    pages: list[list[list[Cell]]] = [[]]
+    lines = 0
+    for row in rows:
+        height = max(-(-_width(cell.text) // _LONGEST_TEXT) for cell in row)
+        if lines and lines + height > _PAGE_LINES:
+            pages.append([])
+            lines = 0
+        pages[-1].append(row)
+        lines += height
+    return pages
+
+
+def _caption(table: Table, number: int, parts: int) -> str:
+    caption = escape(table.title.removesuffix("."))
+    caption += f" (part {number} of {parts})." if parts > 1 else "."
+    if any(column.arrow for column in table.columns):
+        caption += " Arrows point to the better end."
+    if any(cell.bold for row in table.cells for cell in row):
+        caption += " The best in each column is bold."
+    return caption
+
+
+def _heading(column: Column, width: int, right: bool) -> str:
+    words = textwrap.wrap(column.title, width, break_long_words=False, break_on_hyphens=False)
+    lines = [escape(line) for line in words] or [""]
+    lines[-1] += rf"\,{escape(column.arrow)}" if column.arrow else ""
+    if len(lines) == 1:
+        return lines[0]
+    return rf"\shortstack[{'r' if right else 'l'}]{{" + r"\\".join(lines) + "}"
+
+
+def _cell(cell: Cell, numeric: bool) -> str:
+    text = escape(cell.text)
+    if numeric or re.fullmatch(r"\[-?[\d.]+, -?[\d.]+\]", cell.text):
+        text = re.sub(r"-(?=\d)", "$-$", text)
+    text = rf"\textbf{{{text}}}" if cell.bold else text
+    # The mark takes no room, so that the digits stay in line.
+    return text + (rf"\rlap{{\textsuperscript{{{escape(cell.mark)}}}}}" if cell.mark else "")
+
+
+def _notes(table: Table) -> list[str]:
+    lines = [escape(note) for note in table.notes]
+    lines += [rf"\par {escape(table.signature)}"] if table.signature else []
+    if not lines:
+        return []
+    return [r"\par\smallskip", r"\parbox{\linewidth}{\scriptsize\raggedright", *lines, "}"]

@@ -1,0 +1,57 @@
+"""The templates, and the two wrappers that give pieces of HTML their styles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from .table import visible
+
+
+class Section(NamedTuple):
+    title: str
+    # Plain text that says how to read the body.
+    guide: str
+    body: Markup
+
+
+def scoped(*pieces: Markup) -> str:
+    """A fragment for someone else's page. It takes that page's colours, and changes none."""
+    return str(fill("scoped", pieces=pieces))
+
+
+def page(
+    title: str,
+    sections: Sequence[Section],
+    *,
+    lead: Sequence[str] = (),
+    facts: Sequence[tuple[str, str]] = (),
+) -> str:
+    """A whole document. `facts` are pairs of a caption and a figure, shown below the `lead`."""
+    return str(fill("page", title=title, sections=sections, lead=lead, facts=facts)) + "\n"
+
+
+def choice(panels: dict[str, Markup]) -> Markup:
+    """Shows the first panel; on a page, a menu offers the other metrics'."""
+    return fill("choice", panels=panels)
+
+
+def fill(template: str, **values: object) -> Markup:
+    return Markup(_environment().get_template(f"{template}.jinja").render(values))
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )

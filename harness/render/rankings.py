@@ -1,0 +1,78 @@
+"""Figures that compare the runs: the leaderboard, the intervals, and the ranks by each metric."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from cem_ord.metric_table import METRICS
+
+from .charts import Dot, dot_plot, table_html
+from .markup import fill
+from .standings import digits_for, marks, metric_column, runs_of, standings
+from .table import decimal
+
+if TYPE_CHECKING:
+    from ..report import Report
+
+
+def leaderboard(report: Report) -> Markup:
+    table = standings(report, every_interval=True)
+    return table_html(table, _ranks(report, report.settings.test_metric))
+
+
+def interval_plot(report: Report, metric: str) -> Markup:
+    """Where the metric is the tested one, a dot is hollow unless its run has the mark."""
+    tested = bool(report.tests) and metric == report.settings.test_metric
+    dots = [
+        Dot(
+            system.name,
+            system.scores[metric],
+            system.intervals.get(metric),
+            mark if tested else "",
+            hollow=tested and not mark and system.kind == "run",
+            floor=system.kind != "run",
+        )
+        for system, mark in zip(report.systems, marks(report), strict=True)
+    ]
+    ranks = _ranks(report, metric)
+    order = sorted(range(len(ranks)), key=lambda run: ranks[run] or len(dots))
+    dots[: len(ranks)] = [dots[run] for run in order]
+    return dot_plot(dots, metric_column(metric).heading, digits_for(report, metric))
+
+
+def rank_plot(report: Report) -> Markup:
+    metrics = lead_first(report)
+    places = [f"{(index + 0.5) / len(metrics):.2%}" for index in range(len(metrics))]
+    by_run = zip(*(_ranks(report, metric) for metric in metrics), strict=True)
+    lines = []
+    for run, ranks in zip(runs_of(report), by_run, strict=True):
+        points = list(zip(places, ranks, strict=True))
+        lines.append(
+            {
+                "name": run.name,
+                "points": [point for point in points if point[1]],
+                "steps": [(a, b) for a, b in pairwise(points) if a[1] and b[1]],
+            }
+        )
+    headings = [
+        (metric_column(m), decimal(report.agreement[m], 2) if m in report.agreement else "")
+        for m in metrics
+    ]
+    return fill("ranks", lines=lines, headings=headings, places=places)
+
+
+def lead_first(report: Report) -> list[str]:
+    return list(dict.fromkeys([report.settings.test_metric, *report.settings.metrics]))
+
+
+def _ranks(report: Report, metric: str) -> list[int | None]:
+    """Equal scores share the better rank, and an undefined one has none."""
+    sign = -1 if METRICS[metric].higher_is_better else 1
+    scores = [run.scores[metric] for run in runs_of(report)]
+    keys = [None if score is None else sign * round(score, 12) for score in scores]
+    ordered = sorted(key for key in keys if key is not None)
+    return [None if key is None else bisect_left(ordered, key) + 1 for key in keys]

@@ -1,0 +1,47 @@
+const collator = new Intl.Collator("en", { numeric: true });
+
+function sortBy(heading) {
+  const first = heading.dataset.first ?? "ascending";
+  const opposite = first === "ascending" ? "descending" : "ascending";
+  const order = heading.getAttribute("aria-sort") === first ? opposite : first;
+  const sign = order === "ascending" ? 1 : -1;
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", order);
+  const body = heading.closest("table").tBodies[0];
+  const rows = [...body.rows].sort((...pair) => {
+    const [a, b] = pair.map((row) => row.cells[heading.cellIndex]);
+    if (!heading.dataset.first) return sign * collator.compare(a.textContent, b.textContent);
+    const [x, y] = [a, b].map((cell) => Number(cell.dataset.value));
+    // Undefined values come last in both directions.
+    return isNaN(x) || isNaN(y) ? isNaN(x) - isNaN(y) : sign * (x - y);
+  });
+  body.append(...rows);
+}
+
+for (const heading of document.querySelectorAll(".sortable thead th")) {
+  const button = document.createElement("button");
+  button.append(...heading.childNodes);
+  heading.append(button);
+  heading.addEventListener("click", () => sortBy(heading));
+}
+
+for (const choice of document.querySelectorAll(".choice")) {
+  const panels = [...choice.children];
+  if (panels.length < 2) continue;
+  const [label, menu] = ["label", "select"].map((tag) => document.createElement(tag));
+  menu.append(...panels.map((panel) => new Option(panel.dataset.name)));
+  menu.addEventListener("change", () => {
+    panels.forEach((panel, index) => (panel.hidden = index !== menu.selectedIndex));
+  });
+  label.append("Metric", menu);
+  choice.prepend(label);
+}
+
+for (const plot of document.querySelectorAll(".ranks")) {
+  const parts = plot.querySelectorAll("[data-run]");
+  const pick = (run) => parts.forEach((part) => part.classList.toggle("picked", part.dataset.run === run));
+  for (const type of ["mouseover", "focusin"]) {
+    plot.addEventListener(type, (event) => pick(event.target.closest("[data-run]")?.dataset.run));
+  }
+  for (const type of ["mouseleave", "focusout"]) plot.addEventListener(type, () => pick());
+}

@@ -1,0 +1,64 @@
+"""The figure of each run's score on each topic."""
+
+from __future__ import annotations
+
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from cem_ord.metric_table import METRICS
+
+from .charts import Patch, heat_map
+from .standings import digits_for, metric_column
+from .table import UNDEFINED, decimal
+
+if TYPE_CHECKING:
+    from ..report import Report
+
+_MAX_DRAWN_TOPICS = 200
+MAX_DRAWN_SCORES = 12_000
+
+
+def drawn_topics(report: Report) -> int:
+    room = max(2, MAX_DRAWN_SCORES // len(report.systems))
+    return min(report.gold.topics or 0, _MAX_DRAWN_TOPICS, room)
+
+
+def topic_map(report: Report, metric: str) -> Markup:
+    """From the easiest topic to the hardest. Where there are too many, the middle is left out."""
+    systems = [system for system in report.systems if system.topics]
+    runs = sum(system.kind == "run" for system in systems)
+    rows: dict[str, list[float | None]] = {}
+    for topic in systems[0].topics:
+        scores = [system.topics[topic][metric] for system in systems]
+        defined = [score for score in scores[:runs] if score is not None]
+        rows[topic] = [fmean(defined) if defined else None, *scores]
+    higher = METRICS[metric].higher_is_better
+
+    def difficulty(topic: str) -> tuple[bool, float]:
+        mean = rows[topic][0]
+        return mean is None, (mean or 0) * (-1 if higher else 1)
+
+    topics, drawn = sorted(rows, key=difficulty), drawn_topics(report)
+    del topics[drawn // 2 : len(topics) - (drawn + 1) // 2]
+    values = [score for topic in topics for score in rows[topic] if score is not None]
+    low, high = min(values, default=0), max(values, default=0)
+    digits = digits_for(report, metric) - (runs > 12)
+
+    def patch(score: float | None) -> Patch:
+        if score is None:
+            return Patch(UNDEFINED)
+        return Patch(decimal(score, digits), (score - low) / (high - low or 1), score)
+
+    # The mean of one run would only repeat it.
+    first = int(runs == 1)
+    return heat_map(
+        f"{metric_column(metric).heading} by topic",
+        topics,
+        ["mean of runs", *(system.name for system in systems)][first:],
+        [[patch(score) for score in rows[topic][first:]] for topic in topics],
+        corner="topic",
+        warm=not higher,
+        sortable=True,
+    )
