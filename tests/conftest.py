@@ -29,3 +29,18 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CEM_ORD_FAIL_ON_SKIP"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a file from text, bytes, or rows of cells, and return its path."""
+
+    def write(name, content):
+        if isinstance(content, list):
+            content = "".join("\t".join(map(str, row)) + "\n" for row in content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -96,9 +96,10 @@ def _run_openers(
     workspace: Workspace, rows: Rows, gold: Source, runs: Any, rules: Rules
 ) -> dict[str, Callable[[], Rows]]:
     def open_run(source: Source) -> Rows:
-        if getattr(source.data, "ndim", None) == 1:
-            warn_if_misaligned(gold.data, source.data)
-        return _open(workspace, source, rules.run_layout, rules.run_purpose)[0]
+        own, _ = _open(workspace, source, rules.run_layout, rules.run_purpose)
+        if not own.has("id"):
+            warn_if_misaligned(gold.data, source.data, "predictions")
+        return own
 
     if runs is not None:
         return {name: partial(open_run, run) for name, run in name_runs(runs, gold).items()}
@@ -204,7 +205,7 @@ def _patterns(
     )
     kept = gold.code_of[groups] != LEFT_OUT
     columns = [_codes(match, scale)[a[kept]] for match, a in zip(matches, given, strict=True)]
-    rows = np.stack([_gold_codes(gold, groups[kept], scale), *columns], axis=1, dtype=np.int16)
+    rows = np.stack([_gold_codes(gold, groups[kept], scale), *columns], axis=1).astype(np.int16)
     # Sorted and merged, so that neither the rows' order nor a label's spelling shows in a p-value.
     patterns, inverse = np.unique(rows, axis=0, return_inverse=True)
-    return patterns, np.bincount(inverse.ravel(), items[kept]).astype(np.intp)
+    return patterns.astype(np.intp), np.bincount(inverse.ravel(), items[kept]).astype(np.intp)

@@ -15,7 +15,7 @@ from ..readers.rows import OVERFLOW
 from .answers import UNUSABLE, number_answers
 from .gold import LEFT_OUT, Gold
 from .keys import Keyed
-from .pairing import check_positions, in_same_order, key_roles
+from .pairing import check_positions, in_same_order, key_roles, warn_if_ids_say_little
 from .rules import Rules
 
 ABSENT = -1
@@ -38,6 +38,7 @@ class Match:
             self._count(items.by_line, self._run.by_line)
         elif self._count(items.by_name, self._run.by_name):
             if in_same_order(items, self._run):
+                warn_if_ids_say_little(gold, self._run)
                 self._count(items.by_line, self._run.by_line)
             else:
                 self._check_repeats()

@@ -45,6 +45,17 @@ def in_same_order(items: Keyed, run: Keyed) -> bool:
     return differing is None
 
 
+def warn_if_ids_say_little(gold: Gold, run: Keyed) -> None:
+    """Where most ids repeat, the same order of ids is no proof of the same order of items."""
+    (ids,) = run.rows.workspace.one(f"SELECT count(DISTINCT key) FROM {run.by_name}")
+    if 2 * ids <= gold.lines:
+        warnings.warn(
+            f"{run.rows.name} has only {counted(ids, 'different id')} for {gold.lines:,} items, so "
+            "its answers are taken in the gold's order. Check the id column.",
+            stacklevel=1,
+        )
+
+
 def check_positions(gold: Gold, items: Keyed, run: Keyed) -> None:
     """Without ids, one lost line would shift every later answer."""
     rows = run.rows

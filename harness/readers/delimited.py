@@ -34,7 +34,7 @@ def delimited_lines(
         return _csv_lines(blocks, path, separator)
     tabbed = (_with_tabs(block, separator) for block in blocks)
     start = next(tabbed)
-    width = usual_width(line.split("\t") for line in re.split("[\r\n]", start[:20_000]))
+    width = usual_width(line.split("\t") for line in re.split("[\r\n]", start, maxsplit=60)[:60])
     # A lone carriage return ends a line if a whole row follows; otherwise it is inside a text.
     line_end = re.compile(f"\r(?=\r|\n|$|(?:[^\t\r\n]*\t){{{width - 1}}})")
     return (_unquoted(_trimmed(_line_fed(block, line_end))) for block in chain([start], tabbed))

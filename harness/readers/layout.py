@@ -73,7 +73,10 @@ def folded(value: Label) -> Label | None:
 
 
 def filled_width(cells: list[str]) -> int:
-    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
 
 
 def usual_width(rows: Iterable[list[str]]) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -91,7 +92,21 @@ def open_rows(
         sheet.skip_through(roles.header)
     if not roles.columns:
         raise InputError(f"No column of {name} is known. Name them, as in --columns label=NAME.")
-    return Rows(workspace, name, sheet, roles)
+    rows = Rows(workspace, name, sheet, roles)
+    _refuse_rounded_ids(rows)
+    return rows
+
+
+def _refuse_rounded_ids(rows: Rows) -> None:
+    """Spreadsheets and floats keep 15 digits, which makes different long ids equal."""
+    column = rows.roles.columns.get("id")
+    for line, cells in rows.sheet.head.rows if column is not None else ():
+        cell = "".join(cells[column:][:1])
+        if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d\d", cell):
+            raise InputError(
+                f"{rows.name}, {rows.line(line - 1)}, has the id {cell}: a number rounded to "
+                "15 digits or fewer. Export the file again with the ids as text."
+            )
 
 
 def read_rows(path: Path | str, layout: Layout) -> Any:

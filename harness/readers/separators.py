@@ -13,7 +13,11 @@ _SAMPLE_ROWS = 60
 
 def find_separator(start: str, suffix: str, layout: Layout) -> str | None:
     """The separator that the file's first rows agree on; None for a single column."""
-    lines = [line for line in re.split("[\r\n]", start[:200_000]) if line.strip()][:_SAMPLE_ROWS]
+    lines = [
+        line
+        for line in re.split("[\r\n]+", start, maxsplit=_SAMPLE_ROWS)[:_SAMPLE_ROWS]
+        if line.strip()
+    ]
     if layout.columns == ("text",) or _all_labels(lines, layout):
         return None
     candidates = ["\t", ";", ",", "|", " "]

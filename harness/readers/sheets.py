@@ -102,12 +102,13 @@ class _TextSheet:
         with path.open(encoding="utf-8", newline="\n") as file:
             rows = ((n, line[:-1].split("\t")) for n, line in enumerate(file, 1) if line.strip())
             self.head = Head(list(islice(rows, _HEAD_ROWS)), names)
+        # DuckDB clears a buffer of this size, which is most of the time that a small file takes.
+        longest = min(path.stat().st_size + 100, 4 * MAX_LINE)
         self.relation = (
             "(SELECT whole, string_split(whole, '\t') AS cells FROM read_csv("
             f"{_any_file(path)}, columns = {{'whole': 'VARCHAR'}}, delim = '', quote = '', "
             "escape = '', header = false, auto_detect = false, new_line = '\\n', "
-            f"hive_partitioning = false, max_line_size = {4 * MAX_LINE}, "
-            f"buffer_size = {4 * MAX_LINE + 1000}))"
+            f"hive_partitioning = false, max_line_size = {longest}, buffer_size = {longest + 100}))"
         )
 
     def cell(self, index: int) -> str:

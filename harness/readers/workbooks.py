@@ -8,9 +8,6 @@ from typing import Any
 from ..errors import InputError
 from .delimited import joined
 
-# Stands in for a number that the spreadsheet has rounded, so that it can match no real id.
-ROUNDED = "(a number past a spreadsheet's 15 digits: store it as text)"
-
 
 def workbook_lines(path: Path) -> Iterator[str]:
     from python_calamine import CalamineError, CalamineWorkbook
@@ -37,5 +34,6 @@ def workbook_lines(path: Path) -> Iterator[str]:
 
 def _cell(value: Any) -> str:
     if isinstance(value, int | float) and float(value).is_integer():
-        return str(int(value)) if abs(value) < 1e15 else ROUNDED
+        # Past 15 digits the spreadsheet has rounded it, and it must not pass for an exact id.
+        return str(int(value)) if abs(value) < 1e15 else f"{value:e}"
     return str(value)

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 ALPHA = 0.05
 # Differences this close are ties, and a tie counts against significance.
 _TIE = 1e-12
-_BLOCK = 1 << 19
+# Numbers handled at a time: few enough to stay in the processor's cache.
+_BLOCK = 1 << 16
 # One binomial draw takes about as long as this many random signs.
 _BINOMIAL_COST = 40
 _MAX_WORK = 200_000_000_000
@@ -77,7 +78,7 @@ class PairedTests:
 
     def over_items(self, patterns: Integers, frequencies: Integers) -> Floats:
         """`patterns` are the distinct rows (gold, every run's answer)."""
-        gold, answers = patterns[:, :1].astype(np.intp), patterns[:, 1:]
+        gold, answers = patterns[:, :1], patterns[:, 1:]
         classes, items = len(self.counts.values), int(frequencies.sum())
         cells = min(classes**3, len(patterns))
         credit = self._item_credit() if METRICS[self.metric].linear else None
@@ -108,7 +109,9 @@ class PairedTests:
         return measure(self.counts.like(tables), [self.metric])[self.metric]
 
     def _perfect(self, tables: Integers) -> Integers:
-        return np.asarray(tables.sum(axis=-1)[..., None] * np.eye(*tables.shape[-2:], dtype=int))
+        return np.asarray(
+            tables.sum(axis=-1)[..., None] * np.eye(tables.shape[-2], tables.shape[-1], dtype=int)
+        )
 
     def _item_credit(self) -> Floats:
         """What one item adds to the score, by gold class and answer, but for a constant."""
@@ -132,9 +135,10 @@ class PairedTests:
         extreme = np.zeros(len(self.pairs), np.intp)
         for swaps in self._swaps(units, len(self.pairs), show_progress=True):
             signed = totals[:, None] - 2 * (credits.T @ swaps.T)
-            differences = signed[first] - signed[second]
+            differences = signed[first]
+            differences -= signed[second]
             np.abs(differences, out=differences)
-            extreme += np.count_nonzero(differences >= observed[:, None] - _TIE, axis=1)
+            extreme += (differences >= (observed - _TIE)[:, None]).sum(axis=1, dtype=np.int32)
         return np.where(np.isnan(observed), np.nan, self._share(extreme, units))
 
     def _means_with_gaps(self, own: Floats, other: Floats) -> float:
@@ -177,7 +181,7 @@ class PairedTests:
         for start in track(starts, "Testing pairs") if show_progress else starts:
             size = min(step, total - start)
             if self._is_exact(units):
-                words = np.arange(start, start + size)[:, None]
+                words = np.arange(start, start + size, dtype=np.uint64)[:, None]
             else:
                 words = generator.bit_generator.random_raw((size, -(-units // 64)))
             octets = np.asarray(words).astype("<u8").view(np.uint8)

@@ -1,0 +1,67 @@
+import datasets
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import cem_ord
+from cem_ord_harness import InputError, score
+
+WORKED = 0.7700885607
+LABELS, ANSWERS = [1, 1, 1, 2, 3, 3], [1, 2, 1, 2, 1, 3]
+IDS = list("abcdef")
+
+
+def cem(*arguments, **options):
+    return score(*arguments, resamples=0, **options).systems[0].scores["cem_ord"]
+
+
+@pytest.mark.parametrize("column", [list, np.array, np.float32, pd.Series, pl.Series, pa.array])
+def test_arrays_are_matched_by_position(column):
+    assert cem(column(LABELS), column(ANSWERS)) == pytest.approx(WORKED)
+    assert cem(column(LABELS), [column(ANSWERS)]) == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize(
+    "frame", [dict, pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table, datasets.Dataset.from_dict]
+)
+def test_frames_are_matched_by_id(frame):
+    gold = frame({"id": IDS, "label": LABELS, "tokens": [["a", "b"]] * 6})
+    run = frame({"id": IDS[::-1], "prediction": ANSWERS[::-1]})
+    assert cem(gold, {"mine": run}) == pytest.approx(WORKED)
+    assert cem(frame({"label": LABELS, "prediction": ANSWERS})) == pytest.approx(WORKED)
+
+
+def test_a_frame_indexed_by_id_is_matched_with_a_file(write):
+    gold = pd.DataFrame({"id": IDS, "label": LABELS}).set_index("id")
+    run = write("run.tsv", [*zip(IDS, ANSWERS, strict=True)][::-1])
+    assert cem(gold, str(run)) == cem(gold, [run]) == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize("kind", [pd.Series, lambda *a, **k: pd.Series(*a, **k).to_frame("label")])
+def test_pandas_indexes_in_different_orders_are_not_paired_silently(kind):
+    with pytest.warns(UserWarning, match="index"):
+        cem(kind(LABELS, index=IDS), {"mine": kind(ANSWERS[::-1], index=IDS[::-1])})
+
+
+def test_an_ordered_categorical_declares_the_scale():
+    words = np.array(["", "low", "medium", "high"])
+    gold = pd.Series(pd.Categorical(words[LABELS], words[1:], ordered=True))
+    assert cem(gold, list(words[ANSWERS])) == pytest.approx(WORKED)
+    with pytest.raises(InputError, match="labels"):
+        cem(words[LABELS], words[ANSWERS])
+
+
+def test_a_null_answer_is_unanswered_and_shifts_nothing():
+    with pytest.raises(InputError, match=r"1 unusable \(first on row 2"):
+        cem(LABELS, [1, None, 1, 2, 1, 3])
+
+
+@pytest.mark.parametrize("average", ["topics", "pooled"])
+def test_the_report_has_the_scores_of_the_plain_functions(average):
+    gold, answers, topics = np.random.default_rng(0).integers(5, size=(3, 400))
+    options = {"metrics": "all", "tie_weight": 0.3}
+    report = score(gold, answers, topics=topics, average=average, resamples=0, **options)
+    plain = cem_ord.scores(gold, answers, topics=topics if average == "topics" else None, **options)
+    assert report.systems[0].scores == pytest.approx(plain, abs=1e-12)

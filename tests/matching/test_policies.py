@@ -1,0 +1,194 @@
+import hashlib
+
+import pytest
+import reference
+from command_line import score
+
+WORKED = 0.7700885607
+LABELS, ANSWERS = [1, 1, 1, 2, 3, 3], [1, 2, 1, 2, 1, 3]
+
+
+def items(labels, ids="abcdef"):
+    return [*zip(ids, labels, strict=True)]
+
+
+@pytest.fixture
+def gold(write):
+    return write("gold.tsv", items(LABELS))
+
+
+def test_absent_and_unusable_answers_earn_nothing_and_are_counted(gold, write):
+    run = write("run.tsv", [("a", 1), ("b", "oops"), ("c", 1, 7), ("d", 2), ("f", 3), ("z", 9.5)])
+    system = score(gold, run, "--missing", "zero").system
+    assert system["scores"]["cem_ord"] == pytest.approx(
+        reference.cem(LABELS, [1, None, None, 2, None, 3])
+    )
+    assert system["scores"]["mae"] == pytest.approx((2 + 2 + 2) / 6)
+    assert [system[key] for key in ("missing", "absent", "unusable", "extra")] == [3, 1, 2, 1]
+
+
+def test_lines_for_other_items_may_hold_anything(gold, write):
+    others = [("z", 1), ("z", 2), ("", 3), *((f"x{n}", n + 0.5) for n in range(12_000))]
+    outcome = score(gold, write("run.tsv", [*items(ANSWERS), *others]))
+    assert outcome.cem == pytest.approx(WORKED)
+    assert (outcome.system["extra"], outcome.report["labels"]) == (12_003, [1, 2, 3])
+
+
+def test_a_run_without_one_usable_answer_is_refused_even_with_missing_zero(gold, write):
+    run = write("run.tsv", items(["low"] * 6))
+    assert "all of them" in score(gold, run, "--missing", "zero").error
+
+
+def test_equal_repeated_answers_count_once(gold, write):
+    system = score(gold, write("run.tsv", [*items(ANSWERS), ("a", "1.0"), ("a", 1)])).system
+    assert (system["scores"]["cem_ord"], system["repeated"]) == (pytest.approx(WORKED), 2)
+
+
+def test_one_answer_serves_every_gold_line_with_that_id(write):
+    gold = write("gold.tsv", items(LABELS, "abcdaf"))
+    run = write("run.tsv", items([1, 2, 1, 2, 3], "abcdf"))
+    assert score(gold, run).cem == pytest.approx(WORKED)
+
+
+def test_ids_that_nearly_all_repeat_are_warned_of(write):
+    gold, run = (
+        write(name, [("id", "label"), *items(labels, "aaaaab")])
+        for name, labels in [("gold", LABELS), ("run", ANSWERS)]
+    )
+    assert "only 2 different ids for 6 items" in score(gold, run).err
+
+
+def test_a_run_without_topics_is_matched_by_id(write):
+    gold = write("gold.tsv", [(topic, *item) for topic in "xy" for item in items(LABELS)])
+    assert score(gold, write("run.tsv", items(ANSWERS)[::-1])).cem == pytest.approx(WORKED)
+
+
+def test_ids_that_the_databases_own_hash_confuses_stay_apart(write):
+    ids = [f"{a:08}{b:08}" for a in range(100) for b in range(100)]
+    gold = write("gold.tsv", [(name, n % 7) for n, name in enumerate(ids)])
+    run = write("run.tsv", [(name, n % 7) for n, name in enumerate(ids)][::-1])
+    assert score(gold, run).cem == 1
+
+
+def test_a_regressors_output_needs_round(gold, write):
+    run = write("run.tsv", items([-4.2, 1.51, "1,5", 2.5, 1, 7.2]))
+    assert "line 1, has -4.2, which is fractional" in score(gold, run, "--missing", "zero").error
+    assert "--round" in score(gold, run, "--labels", "1,2,3").error
+    system = score(gold, run, "--round").system
+    assert (system["scores"]["cem_ord"], system["rounded"]) == (pytest.approx(WORKED), 5)
+
+
+@pytest.mark.parametrize("output", ["nan", "inf", "-inf", "high", ""])
+def test_round_does_not_turn_nonsense_into_a_class(output, gold, write):
+    run = write("run.tsv", items([1, 2, 1, 2, 1.1, output]))
+    assert "1 unusable (first on line 6" in score(gold, run, "--round").error
+
+
+def test_one_runs_stray_number_does_not_change_another_runs_scores(gold, write):
+    good, stray = write("good.tsv", items(ANSWERS)), write("stray.tsv", items([0, 0, 0, 9, 2, 2]))
+    alone, together = (
+        score(gold, good, *more, "--metrics", "all").report for more in ([], [stray])
+    )
+    others = [system for system in together["systems"] if system["name"] != "stray"]
+    for ours, theirs in zip(alone["systems"], others, strict=True):
+        assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-12)
+
+
+def test_every_bad_run_is_listed_at_once(gold, write):
+    runs = [write("a.tsv", items(ANSWERS)[1:]), write("b.tsv", items(ANSWERS)), write("c.tsv", "")]
+    first, a, c = score(gold, *runs).error.splitlines()
+    assert ("2 of 3 runs" in first, "a.tsv" in a, "c.tsv" in c) == (True, True, True)
+
+
+def test_names_drop_the_extension_and_take_folders_where_they_clash(gold, write, tmp_path):
+    for name in [
+        "x/run.tsv",
+        "y/run.tsv",
+        "y/gpt-3.5",
+        "y/gpt-4.1.txt",
+        "y/m.tsv",
+        "y/m.txt",
+        "y/.hidden",
+    ]:
+        write(name, items(ANSWERS))
+    systems = score(gold, tmp_path / "x", tmp_path / "y").report["systems"]
+    names = [system["name"] for system in systems if system["kind"] == "run"]
+    assert names == ["gpt-3.5", "gpt-4.1", "m.tsv", "m.txt", "x/run", "y/run"]
+
+
+def test_the_gold_in_a_folder_of_runs_is_no_run(gold, write, tmp_path):
+    write("run.tsv", items(ANSWERS))
+    outcome = score(gold, tmp_path)
+    assert outcome.cem == pytest.approx(WORKED)
+    assert "is the gold" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "name"),
+    [
+        ("id\tgold\tprediction", [], "prediction"),
+        ("id\tStars\tbert", ["--columns", "label=stars,prediction=bert"], "bert"),
+        ("key\ty\tbert", ["--columns", "id=key,label=y,prediction=bert"], "bert"),
+        ("", ["--columns", "id,label,prediction"], "column 3"),
+    ],
+)
+def test_one_table_may_hold_the_gold_and_the_predictions(header, options, name, write):
+    table = write("both.tsv", [[header], *zip("abcdef", LABELS, ANSWERS, strict=True)])
+    system = score(table, *options).system
+    assert (system["name"], system["scores"]["cem_ord"]) == (name, pytest.approx(WORKED))
+
+
+def test_a_run_that_carries_the_gold_is_not_scored_as_perfect(gold, write):
+    def run(*header):
+        return write("run.tsv", [header, *zip("abcdef", LABELS, ANSWERS, strict=True)])
+
+    assert score(gold, run("id", "label", "prediction")).cem == pytest.approx(WORKED)
+    assert "no label column" in score(gold, run("id", "gold", "bert")).error
+    assert "--run-columns label=bert" in score(gold, run("id", "label", "bert")).err
+    stated = score(gold, run("id", "label", "bert"), "--run-columns", "label=bert")
+    assert stated.cem == pytest.approx(WORKED)
+
+
+def test_files_are_not_matched_by_position_while_a_column_might_hold_ids(write):
+    gold = write("gold.tsv", [("key", "label"), *items(LABELS)])
+    run = write("run.tsv", [("key", "label"), *items(ANSWERS)[::-1]])
+    assert "--columns id=key" in score(gold, run).error
+    assert score(gold, run, "--columns", "id=key").cem == pytest.approx(WORKED)
+
+
+def test_ids_on_one_side_only_are_never_ignored_silently(gold, write):
+    lines = write("lines.txt", [[answer] for answer in ANSWERS])
+    outcome = score(gold, lines)
+    assert outcome.cem == pytest.approx(WORKED)
+    assert "in the gold's order" in outcome.err
+    assert "--run-columns=-,label" in score(lines, gold).error
+    assert score(lines, gold, "--run-columns=-,label").cem == pytest.approx(
+        reference.cem(ANSWERS, LABELS)
+    )
+
+
+def test_blank_lines_that_could_shift_the_answers_are_refused(write):
+    assert "different places" in score(write("g", "1\n\n2\n3\n"), write("r", "1\n2\n\n3\n")).error
+
+
+def test_a_tasks_other_spellings_and_left_out_items_are_applied(write):
+    words = ["NEGATIVE"] * 3 + ["Neutral", "POSITIVE", "POSITIVE", "RELATED"]
+    gold = write("gold.tsv", [("e", *item) for item in items(words, "abcdefg")])
+    run = write("run.tsv", [("e", name, answer - 2) for name, answer in items(ANSWERS)])
+    outcome = score(gold, run, "--task", "replab-2013")
+    assert outcome.cem == pytest.approx(WORKED)
+    assert outcome.report["gold"]["left_out"] == 1
+    assert "left out 1 item labelled 'RELATED'" in outcome.err
+
+
+def test_the_golds_hash_follows_its_content_and_not_its_form(gold, write):
+    def digest(path):
+        return score(path, write("run.tsv", items(ANSWERS))).report["gold"]["hash"]
+
+    def ids(names):
+        return sum(int.from_bytes(hashlib.md5(n.encode()).digest()[8:], "little") for n in names)
+
+    content = f'[["", 1, 3, {ids("abc")}], ["", 2, 1, {ids("d")}], ["", 3, 2, {ids("ef")}]]'
+    assert digest(gold) == hashlib.sha256(content.encode()).hexdigest()[:12]
+    assert digest(write("same.csv", "id,label\nf,3.0\ne,3\nd,2\nc,1\nb,1\na,1\n")) == digest(gold)
+    assert digest(write("swapped.tsv", items(LABELS, "fbcdea"))) != digest(gold)

@@ -1,0 +1,126 @@
+import pytest
+from command_line import score
+
+from cem_ord_harness.readers import Layout, read_rows
+
+WORKED = 0.7700885607
+GOLD = "q\ta\t1\nq\tb\t1\nq\tc\t1\nq\td\t2\nq\te\t3\nq\tf\t3\n"
+RUN = "q\tf\t3\nq\te\t1\nq\td\t2\nq\tc\t1\nq\tb\t2\nq\ta\t1\n"
+HEADER = "Topic\tID\tLabel\n"
+
+VARIANTS = {
+    "byte order mark": lambda t: "\ufeff" + HEADER + t,
+    "CRLF": lambda t: t.replace("\n", "\r\n"),
+    "CR": lambda t: t.replace("\n", "\r"),
+    "CR under a title": lambda t: ("Results\n\n" + HEADER + t).replace("\n", "\r"),
+    "CR CR LF": lambda t: t.replace("\n", "\r\r\n"),
+    "mixed line ends": lambda t: t.replace("\n", "\r", 1).replace("\n", "\r\n", 2),
+    "no last line end": str.rstrip,
+    "blank rows": lambda t: "\n \n" + t.replace("\n", "\n\n\t\t\n"),
+    "title": lambda t: "Ratings, spring 2026\n\n" + HEADER + t,
+    "padding": lambda t: t.replace("\t", " \t\xa0").replace("\n", "  \n"),
+    "trailing tabs": lambda t: t.replace("\n", "\t\t\n"),
+    "quoted": lambda t: "".join('"' + x.replace("\t", '"\t"') + '"\n' for x in t.splitlines()),
+    "spaces": lambda t: t.replace("\t", "   "),
+    "commas and spaces": lambda t: t.replace("\t", ", "),
+    "semicolons, Excel's hint": lambda t: "sep=;\n" + (HEADER + t).replace("\t", ";"),
+    "pipes": lambda t: t.replace("\t", "|"),
+    "decimal commas": lambda t: t.replace("\n", ",0\n"),
+    "spaces and decimal commas": lambda t: t.replace("\n", ",0\n").replace("\t", " "),
+    "plus signs": lambda t: t.replace("\t1", "\t+1").replace("\t3", "\t3e0"),
+    "qrels": lambda t: t.replace("q\t", "q Q0 ").replace("\t", " "),
+    "other names": lambda t: "entity_id\tTweet ID\tPOLARITY\n" + t,
+    "other order": lambda t: "".join(
+        "\t".join(x.split("\t")[::-1]) + "\n" for x in (HEADER + t).splitlines()
+    ),
+    "pandas index": lambda t: (
+        "\t" + HEADER + "".join(f"{n}\t{x}\n" for n, x in enumerate(t.splitlines()))
+    ),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_variant_of_either_file_gives_the_clean_result(variant, write):
+    change = VARIANTS[variant]
+    for gold, run in [(change(GOLD), RUN), (GOLD, change(RUN))]:
+        outcome = score(write("gold.txt", gold), write("run.txt", run))
+        assert outcome.cem == pytest.approx(WORKED)
+        assert (outcome.system["extra"], outcome.err) == (0, "")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_refused_until_it_is_stated(encoding, write):
+    gold, run = (
+        write(n, t.replace("q\te", "q\té").encode(encoding)) for n, t in [("g", GOLD), ("r", RUN)]
+    )
+    assert "--encoding" in score(gold, run).error
+    assert score(gold, run, "--encoding", encoding).cem == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize(
+    "name", ["it's", 'a "b"', "x[1]", "*", "a?b", "a b", "{x,y}", "é=1", "a\\b"]
+)
+@pytest.mark.parametrize("suffix", [".tsv", ".parquet"])
+def test_a_file_name_is_just_a_name(name, suffix, write, tmp_path):
+    import pandas as pd
+
+    def save(name, text):
+        path = write(name + suffix, text)
+        if suffix == ".parquet":
+            rows = [line.split("\t") for line in text.splitlines()]
+            with path.open("wb") as file:
+                pd.DataFrame(rows, columns=["topic", "id", "label"]).to_parquet(file)
+        return path
+
+    for decoy in ["x1", "axb", "x", "a/b"]:
+        save(decoy, GOLD)
+    system = score(write("gold.txt", GOLD), save(name, RUN)).system
+    assert (system["name"], system["scores"]["cem_ord"]) == (name, pytest.approx(WORKED))
+
+
+def test_quotation_marks_and_carriage_returns_never_join_or_split_tab_separated_rows(write):
+    path = write("a.tsv", '1\t2\t"it starts\n2\t1\tone\rtext\n3\t3\t"say ""hi"""\n4\t1\tends"\n')
+    rows = read_rows(path, Layout(("id", "label", "text"))).to_pydict()
+    assert rows["text"] == ['"it starts', "one text", 'say "hi"', 'ends"']
+    assert rows["line"] == [1, 2, 3, 4]
+
+
+def test_line_numbers_are_true_after_blank_rows_and_texts_of_several_lines(write):
+    path = write("a.csv", 'Title\n\nid,text,label\n1,"two\nlines",1\n\n2,"a, b",2\n')
+    assert read_rows(path, Layout()).to_pydict() == {
+        "line": [4, 7],
+        "id": ["1", "2"],
+        "text": ["two lines", "a, b"],
+        "label": ["1", "2"],
+    }
+
+
+@pytest.mark.parametrize(("separator", "end"), [("\t", "\r\n"), (",", "\n"), ("\t", "\r")])
+def test_no_row_is_lost_or_renumbered_in_a_file_of_several_blocks(separator, end, write):
+    lines = [f"item-{n:040}{separator}{n % 3}" if n % 1000 else "" for n in range(1, 70_001)]
+    lines[-2] = f'"last"{separator}1'
+    rows = read_rows(write("a.txt", end.join(lines)), Layout())
+    assert rows["line"].to_pylist() == [n for n in range(1, 70_001) if n % 1000]
+    assert rows["id"][-1].as_py() == "last"
+
+
+def test_an_item_whose_topic_is_a_known_name_is_no_header(write):
+    gold, run = (write(n, t.replace("q\t", "rating\t")) for n, t in [("g", GOLD), ("r", RUN)])
+    assert score(gold, run).cem == pytest.approx(WORKED)
+
+
+def test_labels_with_spaces_are_one_column(write):
+    gold, run = (
+        write(name, "".join(f"{n} stars\n" for n in stars))
+        for name, stars in [("g", "111233"), ("r", "121213")]
+    )
+    assert score(gold, run, "--labels", "1 stars,2 stars,3 stars").cem == pytest.approx(WORKED)
+
+
+def test_a_lone_column_of_decimal_commas_is_not_taken_for_ids_and_labels(write):
+    gold, run = (
+        write("g", "0,5\n0,5\n0,5\n1,0\n1,5\n1,5\n"),
+        write("r", "0,5\n1,0\n0,5\n1,0\n0,5\n1,5\n"),
+    )
+    assert "--columns label" in score(gold, run).error
+    assert score(gold, run, "--columns", "label").cem == pytest.approx(WORKED)

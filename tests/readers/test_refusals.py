@@ -1,0 +1,103 @@
+import gzip
+
+import pytest
+from command_line import score
+
+GOOD = "a\t1\nb\t2\nc\t3\n"
+
+BAD_FILES = {
+    "empty.tsv": (b"", "no items"),
+    "blank.tsv": (b"\n \n\t\n", "no items"),
+    "header.tsv": (b"id\tlabel\n", "no items"),
+    "binary.tsv": (bytes(range(256)), "line 1, is not utf-8 text"),
+    "latin.tsv": (b"a\t1\nb\t2\n\xe9\t3\n", "line 3, is not utf-8 text"),
+    "cut.tsv.gz": (gzip.compress(GOOD.encode() * 99)[:30], "whole"),
+    "plain.tsv.gz": (GOOD.encode(), "gzip"),
+    "cut.parquet": (b"PAR1 and no more", "Cannot read"),
+    "cut.xlsx": (b"PK\x03\x04 and no more", "workbook"),
+    "cut.csv": (b'id,label\na,1\n"b,2\nc,3\n', "line 3, breaks the rules of CSV quoting"),
+    "cut.jsonl": (b'{"id": "a", "label": 1}\n{"id": "b", "la', "line 2, is no JSON object"),
+    "deep.jsonl": (b"[" * 100_000, "line 1, is no JSON object"),
+    "long.tsv": (b"a\t1\n" + b"b" * 1_000_001 + b"\t2\n", "line 2, is longer than the limit"),
+    "excel.csv": (b"id,label\n6.2E+17,1\n6.3E+17,2\n", "line 2, has the id 6.2E+17"),
+    "wide.tsv": (b"a\tb\tc\td\t1\n", "5 columns"),
+    "unknown.jsonl": (b'{"id": "a", "grade": 1}\n', "no label column among 'grade'"),
+    "two.tsv": (b"id\tlabel\trating\na\t1\t2\n", "both 'label' and 'rating'"),
+    "above.tsv": (b"a\t1\nid\tlabel\nb\t2\n", "line 1, has the label '1' above the header"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_file_gets_one_line_that_names_it_and_the_cause(name, write):
+    content, cause = BAD_FILES[name]
+    bad, good = write(name, content), write("good.tsv", GOOD)
+    for error in (score(bad, good).error, score(good, bad).error):
+        assert name in error
+        assert cause in error
+        assert error.count("\n") == 1
+
+
+def test_a_missing_file_or_an_empty_folder_is_named(write, tmp_path):
+    good = write("good.tsv", GOOD)
+    (tmp_path / "empty").mkdir()
+    assert "absent.tsv: No such file" in score(tmp_path / "absent.tsv", good).error
+    assert "absent.parquet: No such file" in score(good, tmp_path / "absent.parquet").error
+    assert "no run files" in score(good, tmp_path / "empty").error
+    assert "no Parquet parts" in score(tmp_path / "empty", good).error
+
+
+@pytest.mark.parametrize(
+    ("gold", "cause"),
+    [
+        ("a\t1\n\nb\t\nc\t3\n", "line 3, has no label"),
+        ("a\t1\n\t2\nc\t3\n", "line 2, has no id"),
+        ("q\ta\t1\n\tb\t2\nq\tc\t3\n", "line 2, has no topic"),
+        ("a\t1\nb\t2\t7\nc\t3\n", "line 2, has more cells"),
+        ("a\t1\nb\tn/a\nc\t3\n", "line 2, has the label 'n/a' among numbers"),
+        ("key\tgrade\na\t1\nb\t2\n", "If the line is a header"),
+        ("a\t1\nb\t-100\nc\t3\n", "padding"),
+        ("a\t1\nb\t1,250\nc\t3\n", "'1,250'"),
+        ("1\ta\n2\tb\n1\tc\n2\td\n", "--columns label,id"),
+    ],
+)
+def test_a_gold_row_is_never_dropped_or_guessed(gold, cause, write):
+    assert cause in score(write("gold.tsv", gold), write("run.tsv", GOOD)).error
+
+
+@pytest.mark.parametrize("distinct", [1001, 20_000])
+def test_too_many_classes_are_refused(distinct, write):
+    many = write("many.tsv", [(n, n) for n in range(distinct)])
+    few = write("few.tsv", [(n, n % 2) for n in range(distinct)])
+    assert "1,000" in score(many, few).error
+    assert "1,000" in score(few, many).error
+
+
+def test_too_large_a_table_of_counts_is_refused(write):
+    gold = write("gold.tsv", [(f"t{n % 60}", n, n) for n in range(1000)])
+    assert "50,000,000 cells" in score(gold, gold).error
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--columns", "id,grade"], "cannot hold 'grade'"),
+        (["--columns", "id,id,label"], "Only one column"),
+        (["--columns", "topic,id,label"], "2 columns, but 3 are stated"),
+        (["--columns", "label=Stars"], "no header with 'Stars'"),
+        (["--encoding", "klingon"], "no encoding 'klingon'"),
+        (["--labels", "1,2,2"], "declared twice"),
+        (["--labels", "1,2"], "line 3, has '3', which is not on the scale 1 < 2"),
+        (["--metrics", "tau"], "no metric 'tau'"),
+        (["--tie-weight", "0"], "above 0"),
+        (["--average", "topics"], "no topics"),
+        (["--task", "semeval-1999"], "semeval-1999"),
+    ],
+)
+def test_a_bad_option_is_explained(options, cause, write):
+    good = write("good.tsv", GOOD)
+    assert cause in score(good, good, *options).error
+
+
+def test_stated_columns_that_contradict_the_header_are_refused(write):
+    gold = write("gold.tsv", "topic\tid\tlabel\nq\ta\t1\nq\tb\t2\n")
+    assert "another role than its header" in score(gold, gold, "--columns", "id,topic,label").error
