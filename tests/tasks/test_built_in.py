@@ -199,3 +199,10 @@ def test_finding_a_task_does_not_import_datasets():
         "sys.exit('datasets' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("name", ["tweeteval-sentiment", "sst5", "poem-sentiment", "yelp-stars"])
+def test_the_gold_that_a_run_folder_holds_is_read_under_its_task(tmp_path, name):
+    (tmp_path / "gold.tsv").write_text("id\tlabel\n2\t1\n")
+    (row,) = read_rows(tmp_path / "gold.tsv", find_task(name).gold_layout).to_pylist()
+    assert (row["id"], row["label"]) == ("2", "1")
