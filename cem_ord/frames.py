@@ -22,8 +22,7 @@ def tally_frame(frame: Any, gold: str, predicted: str, topic: str | None) -> Tal
             raise ValueError(
                 f"The frame has no column {name!r}. It has: {', '.join(map(str, present))}."
             )
-    # By position and renamed: engines trip over names such as "a.b", or one column used twice.
-    chosen = lazy.select(*(nw.nth(present.index(name)).alias(role) for role, name in names.items()))
+    chosen = _select(lazy, {role: present.index(name) for role, name in names.items()})
     schema = chosen.collect_schema()
     for role, name in names.items():
         if schema[role].is_nested():
@@ -41,13 +40,25 @@ def tally_frame(frame: Any, gold: str, predicted: str, topic: str | None) -> Tal
     rows = rows.filter(nw.col("items") > 0)
 
     def column(role: str) -> Column:
-        dtype = schema[role]
-        order = list(dtype.categories) if isinstance(dtype, nw.Enum) else None
+        read, dtype = read_column(rows[role].to_native(), role), schema[role]
+        order = list(dtype.categories) if isinstance(dtype, nw.Enum) else read.order
         # DuckDB makes an alphabetical ENUM of a pandas categorical that has no order.
         if order and lazy.implementation.is_duckdb() and order == sorted(order):
             order = None
-        read = read_column(rows[role].to_native(), role)
         return Column(read.values, read.codes.astype(int) - read.offset, 0, order)
 
     topics = None if topic is None else column("topic")
     return Tally(column("gold"), column("predicted"), topics, rows["items"].to_numpy().astype(int))
+
+
+def _select(lazy: Any, positions: dict[str, int]) -> Any:
+    """Columns by position, named by role: engines read names such as "a.b" or "*" as syntax."""
+    import narwhals as nw
+
+    native = lazy.to_native()
+    if lazy.implementation.is_duckdb():
+        columns = (f"#{position + 1} AS {role}" for role, position in positions.items())
+        return nw.from_native(native.project(", ".join(columns)))
+    if lazy.implementation.is_spark_like():
+        lazy = nw.from_native(native.toDF(*(f"c{n}" for n in range(len(native.columns)))))
+    return lazy.select(*(nw.nth(position).alias(role) for role, position in positions.items()))

@@ -1,0 +1,184 @@
+"""Every companion against a peer library, and the invariants that every metric must keep."""
+
+from itertools import combinations
+
+import krippendorff
+import numpy as np
+import pytest
+import reference
+from core.generated import random_task
+from scipy import stats
+from sklearn import metrics as sk
+
+from cem_ord import Confusion, scores
+from cem_ord.counts import Counts
+from cem_ord.metric_table import METRICS, measure
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore:An input array is constant")
+every_metric = pytest.mark.parametrize("name", METRICS)
+
+
+def macro(peer):
+    return lambda g, s: np.mean([peer(g[g == k], s[g == k]) for k in set(g)])
+
+
+def weighted_kappa(weights):
+    return lambda g, s: sk.cohen_kappa_score(g, s, labels=range(-4, 9), weights=weights)
+
+
+def alpha(level):
+    return lambda g, s: krippendorff.alpha([g, s], level_of_measurement=level)
+
+
+def tau_a(g, s):
+    pairs = combinations(range(len(g)), 2)
+    return np.mean([np.sign((g[i] - g[j]) * (s[i] - s[j])) for i, j in pairs])
+
+
+PEERS = {
+    "accuracy": sk.accuracy_score,
+    "macro_accuracy": sk.balanced_accuracy_score,
+    "accuracy_within_1": lambda g, s: np.mean(abs(g - s) <= 1),
+    "macro_f1": lambda g, s: sk.f1_score(g, s, labels=np.unique(g), average="macro"),
+    "f1_pn": lambda g, s: sk.f1_score(g, s, labels=[min(g), max(g)], average="macro"),
+    "kappa": sk.cohen_kappa_score,
+    "mae": sk.mean_absolute_error,
+    "macro_mae": macro(sk.mean_absolute_error),
+    "mse": sk.mean_squared_error,
+    "macro_mse": macro(sk.mean_squared_error),
+    "kendall_tau_a": tau_a,
+    "kendall_tau_b": lambda g, s: stats.kendalltau(g, s).statistic,
+    "spearman": lambda g, s: stats.spearmanr(g, s).statistic,
+    "pearson": lambda g, s: stats.pearsonr(g, s).statistic,
+    "mutual_information": lambda g, s: sk.mutual_info_score(g, s) / np.log(2),
+    "linear_kappa": weighted_kappa("linear"),
+    "quadratic_kappa": weighted_kappa("quadratic"),
+    "alpha_ordinal": alpha("ordinal"),
+    "alpha_interval": alpha("interval"),
+}
+COUNT_PAIRS = ["kendall_tau_a", "alpha_ordinal", "alpha_interval"]
+
+
+def score(name, gold, predicted, **options):
+    return scores(gold, predicted, metrics=name, **options)[name]
+
+
+def close_to(value):
+    return pytest.approx(value, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", [name for name in METRICS if not name.startswith("cem_")])
+def test_a_companion_agrees_with_its_peer(name):
+    for seed in range(30):
+        gold, predicted, scale = random_task(seed)
+        expected = close_to(PEERS[name](np.array(gold), np.array(predicted)))
+        assert score(name, gold, predicted, labels=scale) == expected
+        assert score(name, gold, predicted) == expected
+
+
+@every_metric
+def test_the_order_of_the_items_does_not_matter(name):
+    gold, predicted, _ = random_task(0)
+    assert score(name, gold[::-1], predicted[::-1]) == score(name, gold, predicted)
+
+
+@every_metric
+def test_unused_classes_change_nothing(name):
+    gold, predicted, _ = random_task(1)
+    assert score(name, gold, predicted, labels=range(-9, 20)) == close_to(
+        score(name, gold, predicted)
+    )
+
+
+@every_metric
+def test_turning_the_scale_upside_down_changes_nothing(name):
+    gold, predicted, _ = map(np.array, random_task(2))
+    assert score(name, -gold, -predicted) == close_to(score(name, gold, predicted))
+
+
+@every_metric
+def test_words_score_as_their_positions(name):
+    gold, predicted, _ = map(np.array, random_task(3))
+    words = np.array(list("qwertyuiopasd"))
+    assert score(name, words[gold + 4], words[predicted + 4], labels=words) == close_to(
+        score(name, gold, predicted)
+    )
+
+
+@every_metric
+def test_a_whole_weight_is_a_repeat_count(name):
+    gold, predicted, scale = random_task(5)
+    weights = np.random.default_rng(0).integers(0, 4, len(gold))
+    repeated = np.repeat(gold, weights), np.repeat(predicted, weights)
+    assert score(name, gold, predicted, labels=scale, sample_weight=weights) == close_to(
+        score(name, *repeated, labels=scale)
+    )
+
+
+@every_metric
+def test_the_unit_of_the_weights_matters_only_where_pairs_are_counted(name):
+    gold, predicted, _ = random_task(6)
+    expected = np.nan if name in COUNT_PAIRS else score(name, gold, predicted)
+    assert score(name, gold * 2, predicted * 2, sample_weight=[0.5] * 2 * len(gold)) == close_to(
+        expected
+    )
+    if name not in COUNT_PAIRS:
+        assert score(name, gold, predicted, sample_weight=[1e20] * len(gold)) == close_to(expected)
+
+
+@every_metric
+def test_topics_weigh_equally(name):
+    parts = [([1, 1, 2, 4, 4, 4, 4], [1, 2, 2, 1, 4, 4, 2]), ([1, 2, 4], [2, 2, 4])]
+    gold, predicted = (sum(side, []) for side in zip(*parts, strict=True))  # noqa: RUF017
+    expected = np.mean([score(name, *part) for part in parts])
+    assert score(name, gold, predicted, topics=["a"] * 7 + ["b"] * 3) == close_to(expected)
+
+
+@every_metric
+def test_a_perfect_system_is_best_in_the_stated_direction(name):
+    gold, predicted, _ = random_task(7)
+    gain = score(name, gold, gold) - score(name, gold, predicted)
+    assert gain > 0 if METRICS[name].higher_is_better else gain < 0
+
+
+@every_metric
+@pytest.mark.parametrize("counts", [[[1]], [[3, 0], [0, 0]], [[0, 3], [0, 0]], [[2, 0], [2, 0]]])
+def test_a_degenerate_table_gives_a_number_or_nan_with_one_warning(name, counts, recwarn):
+    value = Confusion(counts).score(name)
+    assert not np.isinf(value)
+    assert [str(w.message).split()[0] for w in recwarn] == ([name] if np.isnan(value) else [])
+
+
+@every_metric
+def test_a_stack_of_tables_scores_as_each_alone(name):
+    tables = np.random.default_rng(0).integers(1, 9, (3, 2000, 4, 5))
+    stacked = measure(Counts.of(tables, np.arange(4.0)), [name])[name]
+    for place in [(0, 0), (1, 1700), (2, 1999)]:
+        alone = Confusion(tables[place][:, :-1], unanswered=tables[place][:, -1])
+        assert stacked[place] == close_to(alone.score(name))
+
+
+@pytest.mark.parametrize("name", [name for name, metric in METRICS.items() if metric.linear])
+def test_a_metric_marked_linear_is_a_sum_over_items(name):
+    a, b = np.array([[4, 1, 0], [2, 2, 2], [0, 3, 0]]), np.array([[0, 1, 4], [6, 0, 0], [1, 0, 2]])
+    halfway = (Confusion(a).score(name) + Confusion(b).score(name)) / 2
+    assert Confusion(a + b).score(name) == close_to(halfway)
+
+
+def test_an_unanswered_item_earns_nothing_is_the_worst_error_and_has_no_association():
+    gold, predicted = np.array([1, 1, 2, 4]), np.array([1, 2, 2, 4])
+    counts = sk.confusion_matrix(gold, predicted, labels=[1, 2, 4, 9])
+    found = Confusion(counts, [1, 2, 4, 9], unanswered=[0, 1, 0, 0]).scores("all")
+    assert found["cem_ord"] == close_to(reference.cem([*gold, 2], [*predicted, None]))
+    for name in ["accuracy", "macro_accuracy", "accuracy_within_1", "macro_f1", "f1_pn", "kappa"]:
+        assert found[name] == close_to(PEERS[name](np.r_[gold, 2], np.r_[predicted, 99]))
+    for name in ["mae", "macro_mae", "mse", "macro_mse"]:
+        assert found[name] == close_to(PEERS[name](np.r_[gold, 2], np.r_[predicted, 4]))
+    for name in list(PEERS)[list(PEERS).index("kendall_tau_a") :]:
+        assert found[name] == close_to(PEERS[name](gold, predicted))
+
+
+@pytest.mark.parametrize("metrics", ["tau", ["cem_ord", "CEM"], []])
+def test_an_unknown_metric_is_refused_with_the_choices(metrics):
+    with pytest.raises(ValueError, match="kendall_tau_a, kendall_tau_b"):
+        scores([1, 2], [1, 2], metrics=metrics)
