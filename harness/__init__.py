@@ -8,17 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import InputError
+    from .meta.coverage import coverage
+    from .meta.properties import properties
     from .report import Report
     from .scoring import score
     from .tasks import load_task
 
-__all__ = ["InputError", "Report", "load_task", "score"]
+__all__ = ["InputError", "Report", "coverage", "load_task", "properties", "score"]
 
 # Loaded on first use, so that `cem-ord --help` needs neither NumPy nor pydantic.
 _MODULES = {
     "InputError": ".errors",
     "Report": ".report",
+    "coverage": ".meta.coverage",
     "load_task": ".tasks",
+    "properties": ".meta.properties",
     "score": ".scoring",
 }
 

@@ -9,7 +9,9 @@ import typer
 
 from ..errors import InputError
 from .check import check
+from .meta import meta
 from .output import tell
+from .properties import properties
 from .run import run
 from .score import score
 from .tasks import tasks
@@ -22,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score, check, run, tasks):
+for command in (score, check, run, tasks, meta, properties):
     app.command()(command)
 
 

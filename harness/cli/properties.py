@@ -1,0 +1,24 @@
+"""cem-ord properties"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import options
+from .meta import Studied, publish_result
+
+
+def properties(
+    metrics: Studied = None,
+    seed: options.Seed = 0,
+    format: options.Format = "table",
+    output: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Also write properties.json and properties.html here."),
+    ] = None,
+) -> None:
+    """Show which metric has which property, with counterexamples."""
+    from ..meta import properties as search
+
+    publish_result(search.properties(metrics=metrics, seed=seed), "properties", format, output)

@@ -1,0 +1,1 @@
+"""Judge the metrics themselves: their formal properties, and their Coverage."""

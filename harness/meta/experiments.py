@@ -1,0 +1,215 @@
+"""Coverage of every metric and tie weight: over seeds on synthetic runs, or resampled on given."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import cem_ord
+from cem_ord.counts import Counts, check_table_size
+from cem_ord.metric_table import measure
+
+from ..errors import InputError, counted
+from ..matching import Rules
+from ..panel import Panel
+from ..progress import track
+from . import limits, synthetic
+from .candidates import Candidates
+from .results import Coverage, Data, Figures, Interval
+from .stacking import deal
+from .unanimity import REFERENCES, coverages, unanimous_wins
+
+if TYPE_CHECKING:
+    from cem_ord.counts import Floats
+
+# A metric's name, or a tie weight for cem_ord.
+Key = str | float
+
+TIE_WEIGHTS = [tenths / 10 for tenths in range(1, 11)]
+DEFAULT_PARTS = 20
+_BLOCK = 1 << 17
+
+
+def on_synthetic_runs(candidates: Candidates, seeds: range) -> Coverage:
+    found: dict[str, list[dict[Key, Floats]]] = {setting: [] for setting in synthetic.SETTINGS}
+    undefined: dict[str, list[str]] = {}
+    once = np.ones((1, synthetic.TOPICS))
+    for seed in track(seeds, "Seeds"):
+        merits, references = _by_topic(candidates, synthetic.synthetic_counts(seed))
+        undefined |= _undefined_runs(merits, list(synthetic.RUNS))
+        for setting, kept in synthetic.SETTINGS.items():
+            wins = unanimous_wins([scores[kept] for scores in references])
+            found[setting].append(coverages({k: m[kept] for k, m in merits.items()}, wins, once))
+    by_seed = {setting: _joined(rows) for setting, rows in found.items()}
+
+    def figures(keys: Sequence[Key]) -> dict[str, Any]:
+        return {
+            "coverage": _each(by_seed, keys, lambda values: _number(values.mean())),
+            "spread": _each(by_seed, keys, _spread),
+        }
+
+    return Coverage(
+        signature=_signature(data="synthetic", seeds=len(seeds), seed=seeds[0]),
+        higher_is_better=candidates.higher_is_better,
+        data=Data(
+            kind="synthetic",
+            runs=list(synthetic.RUNS),
+            items=synthetic.TOPICS * synthetic.ITEMS,
+            topics=synthetic.TOPICS,
+            seeds=list(seeds),
+        ),
+        **figures(list(candidates.higher_is_better)),
+        tie_weights=Figures(**figures(TIE_WEIGHTS)),
+        undefined_runs=undefined,
+    )
+
+
+def on_given_runs(
+    candidates: Candidates,
+    panel: Panel,
+    rules: Rules,
+    *,
+    parts: int | None,
+    resamples: int,
+    seed: int,
+    note: str | None,
+) -> Coverage:
+    limits.check_runs(panel.names)
+    counts = _in_topics(panel, parts, seed)
+    sizes = counts.table[0].sum(axis=(1, 2))
+    data = Data(
+        kind="parts" if panel.topics is None else "topics",
+        runs=list(panel.names),
+        items=int(sizes.sum()),
+        topics=len(sizes),
+        seeds=[seed],
+        resamples=resamples,
+        left_out=panel.left_out,
+        unanswered=sum(audit.absent + audit.unusable for audit in panel.audits),
+        extra=sum(audit.extra for audit in panel.audits),
+        rounded=sum(audit.rounded for audit in panel.audits),
+        note=note,
+    )
+    limits.check_size(data, sizes, len(candidates.higher_is_better) + len(TIE_WEIGHTS))
+    merits, references = _by_topic(candidates, counts)
+    wins = unanimous_wins(references)
+    limits.check_agreement(data, wins)
+    found = {"all": coverages(merits, wins, np.ones((1, data.topics)))}
+    drawn = _resampled(merits, wins, resamples, seed)
+
+    def figures(keys: Sequence[Key]) -> dict[str, Any]:
+        return {
+            "coverage": _each(found, keys, lambda values: _number(values[0])),
+            "intervals": _each(drawn, keys, _interval),
+            "difference_intervals": _each(
+                drawn, keys, lambda values: _interval(values - drawn["all"]["cem_ord"])
+            ),
+        }
+
+    return Coverage(
+        signature=_signature(
+            scale="<".join(map(str, panel.scale)) + ("" if panel.declared else "(inferred)"),
+            missing="zero" if rules.allow_missing else "error",
+            **({"round": "nearest"} if rules.round else {}),
+            runs=len(data.runs),
+            **{data.kind: data.topics},
+            resamples=resamples,
+            seed=seed,
+            gold=panel.gold_hash,
+        ),
+        higher_is_better=candidates.higher_is_better,
+        data=data,
+        **figures(list(candidates.higher_is_better)),
+        tie_weights=Figures(**figures(TIE_WEIGHTS)),
+        undefined_runs=_undefined_runs(merits, data.runs),
+        caveats=limits.caveats(data, sizes, references, merits, list(candidates.own)),
+    )
+
+
+def _in_topics(panel: Panel, parts: int | None, seed: int) -> Counts:
+    """`[run, topic, gold, answer]`, where random parts stand in for absent topics."""
+    if panel.patterns is None:
+        if parts is not None:
+            raise InputError("--parts is for a gold without topics, and this one has them.")
+        return panel.counts()
+    parts = DEFAULT_PARTS if parts is None else operator.index(parts)
+    items = int(panel.patterns[1].sum())
+    if not 2 <= parts <= items // 2:
+        raise InputError(
+            f"The gold has no topics, and its {counted(items, 'item')} cannot be split into "
+            f"{counted(parts, 'part')}. --parts is at least 2, and each part needs two items."
+        )
+    try:
+        check_table_size(parts, len(panel.scale), len(panel.names))
+    except ValueError:
+        raise InputError(
+            f"{parts:,} parts are too many for {len(panel.scale):,} classes and "
+            f"{len(panel.names):,} runs. Lower --parts."
+        ) from None
+    return panel.counts().like(deal(*panel.patterns, len(panel.scale), parts, seed))
+
+
+def _by_topic(candidates: Candidates, counts: Counts) -> tuple[dict[Key, Floats], list[Floats]]:
+    """`[run, topic]` for each metric and tie weight, and for each reference metric."""
+    merits: dict[Key, Floats] = dict(candidates.merits(counts).items())
+    for weight in TIE_WEIGHTS:
+        weighted = Counts(counts.table, counts.values, counts.ends, tie_weight=weight)
+        merits[weight] = measure(weighted, ["cem_ord"])["cem_ord"]
+    return merits, list(measure(counts, REFERENCES).values())
+
+
+def _resampled(
+    merits: Mapping[Key, Floats], wins: Floats, resamples: int, seed: int
+) -> dict[str, dict[Key, Floats]]:
+    """Every metric sees the same resamples, so that differences between them are paired."""
+    generator, topics = np.random.default_rng([seed, 1]), wins.shape[1]
+    step = max(1, _BLOCK // max(wins.shape))
+    blocks = []
+    for start in track(range(0, resamples, step), "Resampling"):
+        draws = generator.multinomial(topics, [1 / topics] * topics, min(step, resamples - start))
+        blocks.append(coverages(merits, wins, draws.astype(float)))
+    return {"all": _joined(blocks)} if blocks else {}
+
+
+def _joined(blocks: Sequence[Mapping[Key, Floats]]) -> dict[Key, Floats]:
+    return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
+
+
+def _each(
+    found: Mapping[str, Mapping[Key, Floats]], keys: Sequence[Key], summary: Callable[[Floats], Any]
+) -> dict[str, dict[str, Any]]:
+    return {
+        setting: {str(key): summary(row[key]) for key in keys} for setting, row in found.items()
+    }
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def _spread(values: Floats) -> float | None:
+    return _number(values.std(ddof=1)) if len(values) > 1 else None
+
+
+def _interval(values: Floats) -> Interval:
+    if np.isnan(values).mean() >= 0.5:
+        return None
+    low, high = np.nanquantile(values, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _undefined_runs(merits: Mapping[Key, Floats], runs: Sequence[str]) -> dict[str, list[str]]:
+    return {
+        key: [runs[run] for run in empty]
+        for key, scores in merits.items()
+        if isinstance(key, str) and len(empty := np.flatnonzero(np.isnan(scores).all(axis=1)))
+    }
+
+
+def _signature(**fields: object) -> str:
+    fields = {"cem-ord": cem_ord.__version__, "meta": "coverage", **fields}
+    return "|".join(f"{name}:{value}" for name, value in fields.items())

@@ -1,0 +1,98 @@
+"""Where Coverage on given runs means nothing, and where it needs a warning."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import InputError, counted
+from .results import Data
+
+if TYPE_CHECKING:
+    from cem_ord.counts import Floats, Integers
+
+MAX_COMPARISONS = 50_000_000
+MAX_RESAMPLED_PAIRS = 2_000_000_000
+_FEW = 10
+_WITHOUT_TOPICS = (
+    "Check which column holds the topic, or leave it out (a - in --columns) to have the items "
+    "split into random parts."
+)
+
+
+def check_runs(runs: Sequence[str]) -> None:
+    if len(runs) < 3:
+        raise InputError(
+            f"Coverage is a correlation over pairs of runs, so it needs at least 3 runs, not "
+            f"{len(runs)}. Add runs, or compare these with cem-ord score."
+        )
+
+
+def check_size(data: Data, sizes: Integers, metrics: int) -> None:
+    if data.topics < 2:
+        raise InputError(f"The gold has a single topic, and UIR counts topics. {_WITHOUT_TOPICS}")
+    if (single := int((sizes < 2).sum())) > data.topics / 2:
+        raise InputError(
+            f"{single:,} of the gold's {data.topics:,} topics hold one item, where tau-a is "
+            f"undefined. {_WITHOUT_TOPICS}"
+        )
+    pairs = math.comb(len(data.runs), 2)
+    if pairs * data.topics > MAX_COMPARISONS:
+        raise InputError(
+            f"{pairs:,} pairs of runs in {data.topics:,} {data.kind} are past the limit of "
+            f"{MAX_COMPARISONS:,} comparisons. Use fewer runs or {data.kind}."
+        )
+    if data.resamples * max(pairs, data.topics) * metrics > MAX_RESAMPLED_PAIRS:
+        raise InputError(
+            f"{data.resamples:,} resamples of {pairs:,} pairs of runs in {data.topics:,} "
+            f"{data.kind}, for {metrics} metrics and tie weights, are past the limit of "
+            f"{MAX_RESAMPLED_PAIRS:,} comparisons. Lower --resamples, or name fewer --metrics."
+        )
+
+
+def check_agreement(data: Data, wins: Floats) -> None:
+    if not wins.sum(axis=1).any():
+        raise InputError(
+            f"UIR is 0 for every pair of runs: over the {data.kind}, accuracy, tau-a and mutual "
+            "information prefer no run to another, so Coverage is undefined. Add runs that differ."
+        )
+
+
+def caveats(
+    data: Data,
+    sizes: Integers,
+    references: Sequence[Floats],
+    merits: Mapping[str | float, Floats],
+    own: Sequence[str],
+) -> list[str]:
+    unit = data.kind[:-1]
+    found = [
+        f"With {counted(number, noun)}, under {_FEW}, Coverage is unreliable."
+        for number, noun in [(len(data.runs), "run"), (data.topics, unit)]
+        if number < _FEW
+    ]
+    if np.median(sizes) < _FEW:
+        found.append(f"Half the {data.kind} or more have under {_FEW} items, so UIR is noisy.")
+    if gaps := int(np.isnan(references).any(axis=(0, 1)).sum()):
+        found.append(
+            f"In {counted(gaps, unit)} some run has fewer than two answered items, so tau-a is "
+            f"undefined. In that run's pairs, such a {unit} counts for neither side of UIR."
+        )
+    if partly := [
+        f"{key if isinstance(key, str) else f'cem_ord at tie weight {key}'} ({most:,})"
+        for key, scores in merits.items()
+        if (most := int((np.isnan(scores).sum(axis=1) % data.topics).max()))
+    ]:
+        found.append(
+            f"A run's mean leaves out the {data.kind} where a metric is undefined. Of "
+            f"{data.topics:,}, that is at most: {', '.join(partly)}."
+        )
+    if own and data.unanswered:
+        found.append(
+            f"Own metrics ({', '.join(own)}) get only the answered items, so the "
+            f"{counted(data.unanswered, 'unanswered item')} cost nothing there."
+        )
+    return found

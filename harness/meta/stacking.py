@@ -1,0 +1,34 @@
+"""Rows of items to stacked tables of counts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from cem_ord.counts import Integers
+
+
+def count_by(group: Integers, gold: Integers, answers: Integers, classes: int) -> Integers:
+    """`[group, gold, answer]`, from positions on the scale. The three arrays are broadcast."""
+    shape = (int(group.max()) + 1, classes, classes + 1)
+    cells = np.ravel_multi_index((group, gold, answers), shape)
+    return np.bincount(cells.ravel(), minlength=int(np.prod(shape))).reshape(shape)
+
+
+def count_rows(gold: Integers, answers: Integers, classes: int) -> Integers:
+    """One table for each row of items."""
+    return count_by(np.arange(len(gold))[:, None], gold, answers, classes)
+
+
+def deal(
+    patterns: Integers, frequencies: Integers, classes: int, parts: int, seed: int
+) -> Integers:
+    """`[run, part, gold, answer]` for items dealt at random into parts of equal size.
+
+    A panel's patterns are sorted, so the parts do not depend on the order of any file's lines.
+    """
+    items = np.random.default_rng(seed).permutation(np.arange(len(patterns)).repeat(frequencies))
+    part, gold = np.arange(len(items)) % parts, patterns[items, 0]
+    return np.stack([count_by(part, gold, run[items], classes) for run in patterns.T[1:]])
