@@ -41,6 +41,7 @@ def dot_plot(dots: Sequence[Dot], axis: str, digits: int = 3) -> Markup:
     """A row for each dot, with its interval, along one axis."""
     ends = [x for dot in dots for x in (dot.value, *(dot.interval or ())) if x is not None]
     ticks = _ticks(min(ends, default=0), max(ends, default=1))
+    step = ticks[1] - ticks[0]
 
     def place(value: float) -> str:
         return f"{(value - ticks[0]) / (ticks[-1] - ticks[0]):z.2%}"
@@ -51,6 +52,7 @@ def dot_plot(dots: Sequence[Dot], axis: str, digits: int = 3) -> Markup:
         axis=axis,
         ticks=ticks,
         floors=[dot.value for dot in dots if dot.floor and dot.value is not None],
+        tick_text=lambda tick: decimal(tick, max(0, -math.floor(math.log10(step) + 1e-9))),
         place=place,
         show=lambda value: decimal(value, digits),
     )
@@ -73,6 +75,7 @@ def heat_map(
         rows=zip(rows, patches, strict=True),
         columns=columns,
         corner=corner,
+        tall=len(rows) > 30,
         warm=warm,
         sortable=sortable,
         upright=sum(max(len(name), 5) for name in columns) > 110 and max(map(len, columns)) > 5,

@@ -74,8 +74,8 @@ def _intervals(report: Report) -> Section:
     guide = f"Each score with its 95% interval, {method}. {floors}"
     if report.tests:
         guide += (
-            f" Overlapping intervals are no test; the mark is. {significance_note(report)}"
-            " Runs without it have hollow dots."
+            " Runs whose intervals overlap may still differ, so go by the mark; a run without it "
+            f"has a hollow dot. {significance_note(report)}"
         )
     return Section("Intervals", guide, plots)
 
@@ -104,7 +104,7 @@ def _proximity(report: Report) -> Section:
         )
         return Section("Proximity", guide, Markup())
     if not all(counts):
-        guide += " A class without gold items has no row of its own."
+        guide += " The row of a class without gold items is undefined."
     maps = [proximity_map(labels, counts, report.settings.tie_weight), gold_map(labels, counts)]
     return Section("Proximity", guide, fill("beside", pieces=maps))
 

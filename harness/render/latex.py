@@ -6,36 +6,31 @@ import re
 import textwrap
 from typing import TYPE_CHECKING
 
-from .latex_text import escape
+from .latex_text import LONGEST_UNBROKEN, escape, printed_width
 from .standings import standings
-from .table import Cell, Column, Table, width_of
+from .table import Cell, Column, Table
 
 if TYPE_CHECKING:
     from ..report import Report
 
 # Widths are in digits. A float cannot break, so a table past these limits becomes several.
-_PAGE_WIDTH, _COLUMN_WIDTH, _LONGEST_TEXT = 92, 48, 28
+_COLUMN_WIDTH, _PAGE_WIDTH, _PAGE_WIDTH_IN_SMALL_TYPE = 52, 84, 98
 _PAGE_LINES = 40
 _GAP = 2
 
 
 def render_report(report: Report) -> str:
-    return render_table(standings(report))
+    return render_table(standings(report, count_columns=False))
 
 
 def render_table(table: Table) -> str:
     cells, columns, numeric = table.cells, table.columns, table.numeric
-    needs = [
-        max([*(_width(row[index].text) for row in cells), *map(_width, column.title.split()), 1])
-        for index, column in enumerate(columns)
-    ]
-    widths = [min(need, _LONGEST_TEXT) + _GAP for need in needs]
-    alignments = [
-        "r" if right else "l" if need <= _LONGEST_TEXT else f"p{{{_LONGEST_TEXT / 2:g}em}}"
-        for need, right in zip(needs, numeric, strict=True)
-    ]
+    widths = [_width(column, [row[i] for row in cells]) + _GAP for i, column in enumerate(columns)]
+    squeezed = _PAGE_WIDTH < sum(widths) <= _PAGE_WIDTH_IN_SMALL_TYPE
+    size, padding = ("scriptsize", 3) if squeezed else ("footnotesize", 4)
+    blocks = table.blocks(widths, sum(widths) if squeezed else _PAGE_WIDTH)
     pages = _pages(cells[: len(table.rows)])
-    parts = [(block, page) for block in table.blocks(widths, _PAGE_WIDTH) for page in pages]
+    parts = [(block, page) for block in blocks for page in pages]
     floats = []
     for number, (block, page) in enumerate(parts, 1):
         floors = cells[len(table.rows) :] if page is pages[-1] else []
@@ -45,8 +40,8 @@ def render_table(table: Table) -> str:
             rf"\begin{{{environment}}}[tp]",
             r"\centering",
             rf"\caption{{{_caption(table, number, len(parts))}}}",
-            r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"\begin{{tabular}}{{@{{}}{''.join(alignments[index] for index in block)}@{{}}}}",
+            rf"\smallskip\{size}\setlength{{\tabcolsep}}{{{padding}pt}}",
+            rf"\begin{{tabular}}{{@{{}}{''.join('lr'[numeric[i]] for i in block)}@{{}}}}",
             r"\toprule",
             " & ".join(_heading(columns[i], widths[i] - _GAP, numeric[i]) for i in block) + r" \\",
         ]
@@ -61,15 +56,17 @@ def render_table(table: Table) -> str:
     return "% Needs \\usepackage{booktabs}.\n" + "\n\n".join(floats) + "\n"
 
 
-def _width(text: str) -> int:
-    return width_of(text) + 6 * escape(text).count("U+")
+def _width(column: Column, cells: list[Cell]) -> int:
+    words = [printed_width(word) + 2 * len(column.arrow) for word in column.title.split()]
+    texts = [printed_width(cell.text) + (cell.value is not None) for cell in cells]
+    return min(max([1, *words, *texts]), LONGEST_UNBROKEN)
 
 
 def _pages(rows: list[list[Cell]]) -> list[list[list[Cell]]]:
     pages: list[list[list[Cell]]] = [[]]
     lines = 0
     for row in rows:
-        height = max(-(-_width(cell.text) // _LONGEST_TEXT) for cell in row)
+        height = max(-(-printed_width(cell.text) // LONGEST_UNBROKEN) for cell in row)
         if lines and lines + height > _PAGE_LINES:
             pages.append([])
             lines = 0
@@ -102,12 +99,14 @@ def _cell(cell: Cell, numeric: bool) -> str:
     if numeric or re.fullmatch(r"\[-?[\d.]+, -?[\d.]+\]", cell.text):
         text = re.sub(r"-(?=\d)", "$-$", text)
     text = rf"\textbf{{{text}}}" if cell.bold else text
+    if printed_width(cell.text) > LONGEST_UNBROKEN:
+        text = rf"\parbox[t]{{{LONGEST_UNBROKEN // 2}em}}{{\raggedright {text}\strut}}"
     # The mark takes no room, so that the digits stay in line.
     return text + (rf"\rlap{{\textsuperscript{{{escape(cell.mark)}}}}}" if cell.mark else "")
 
 
 def _notes(table: Table) -> list[str]:
-    lines = [escape(note) for note in table.notes]
+    lines = [escape(note) for note in table.remarks]
     lines += [rf"\par {escape(table.signature)}"] if table.signature else []
     if not lines:
         return []

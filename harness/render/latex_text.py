@@ -8,22 +8,22 @@ import unicodedata
 from .table import visible
 
 _TEXT_COMMANDS = (
-    "textbackslash textasciitilde textasciicircum textless textgreater textbar dag ddag S "
+    "textbackslash textasciitilde textasciicircum textless textgreater textbar "
     "ss ae AE oe OE o O l L i dots"
 )
 _MATH_COMMANDS = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega "
-    "uparrow downarrow rightarrow leq geq pm times cdot star surd"
+    "uparrow downarrow rightarrow leq geq pm times cdot star surd dagger ddagger $"
 )
 _SYMBOLS = {
-    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{character: f"\\{character}" for character in "#%&_{}"},
     # After a row's end, these would be read as its options.
     **{character: f"{{{character}}}" for character in "[]*"},
     **{
         character: f"\\{name}{{}}"
         for character, name in zip(
-            "\\~^<>|†‡§ßæÆœŒøØłŁ\N{LATIN SMALL LETTER DOTLESS I}…",
+            "\\~^<>|ßæÆœŒøØłŁ\N{LATIN SMALL LETTER DOTLESS I}…",
             _TEXT_COMMANDS.split(),
             strict=True,
         )
@@ -31,7 +31,7 @@ _SYMBOLS = {
     **{
         character: f"$\\{name}$"
         for character, name in zip(
-            "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ↑↓→≤≥±\N{MULTIPLICATION SIGN}·★✓",
+            "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ↑↓→≤≥±\N{MULTIPLICATION SIGN}·★✓†‡$",
             _MATH_COMMANDS.split(),
             strict=True,
         )
@@ -55,12 +55,17 @@ _ACCENTS = dict(
     )
 )
 _LIGATURE = re.compile(r"([-',])\1")
-_LONGEST_UNBROKEN = 24
+LONGEST_UNBROKEN = 24
 
 
 def escape(text: str) -> str:
     """A character that pdflatex has no glyph for shows as its code point, such as [U+4E2D]."""
     return " ".join(map(_word, unicodedata.normalize("NFC", visible(text)).split(" ")))
+
+
+def printed_width(text: str) -> int:
+    """Roughly, in digits."""
+    return sum(9 if "U+" in _character(character) else 1 for character in visible(text))
 
 
 def _word(word: str) -> str:
@@ -69,13 +74,14 @@ def _word(word: str) -> str:
         for place, character in enumerate(word)
     ]
     escaped, since_break = [], 0
-    breakable = "\xa0" not in word and sum(map(len, pieces)) > _LONGEST_UNBROKEN
+    breakable = "\xa0" not in word and printed_width(word) > LONGEST_UNBROKEN
     for character, piece in zip(word, pieces, strict=True):
         since_break += 1
         escaped.append(piece)
-        if breakable and (character in "|<_/" or "U+" in piece or since_break == _LONGEST_UNBROKEN):
-            # The space lets a justified line stretch.
-            escaped.append(r"\hskip0pt plus1pt{}")
+        if breakable and (
+            character in "|/" or "U+" in piece or since_break == LONGEST_UNBROKEN - 4
+        ):
+            escaped.append(r"\allowbreak{}")
             since_break = 0
     return "".join(escaped)
 
@@ -83,7 +89,8 @@ def _word(word: str) -> str:
 def _character(character: str) -> str:
     if character in _SYMBOLS or character.isascii():
         return _SYMBOLS.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
+    parts = unicodedata.normalize("NFD", character)
+    letter, accents = parts[0], parts[1:]
     if not (letter.isascii() and letter.isalpha() and set(accents) <= _ACCENTS.keys()):
         return f"{{[}}U+{ord(character):04X}{{]}}"
     for accent in accents:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from cem_ord import proximity
 
+from ..errors import counted
 from .charts import Patch, heat_map
 from .markup import fill
 from .table import UNDEFINED, decimal
@@ -62,7 +63,7 @@ def losses(report: Report) -> Markup:
         (system, _largest(report, system), _maps(report, system) if draws_matrices(report) else [])
         for system in systems
     ]
-    return fill("losses", panels=panels, decimal=decimal)
+    return fill("losses", panels=panels, decimal=decimal, counted=counted)
 
 
 def draws_matrices(report: Report) -> bool:

@@ -23,8 +23,11 @@ _COUNTS = {
 }
 
 
-def standings(report: Report, *, caveats: bool = True, every_interval: bool = False) -> Table:
-    """The intervals of CEM and the tested metric get columns, unless every cell holds its own."""
+def standings(report: Report, *, every_interval: bool = False, count_columns: bool = True) -> Table:
+    """The intervals of CEM and the tested metric get columns, unless every cell holds its own.
+
+    Without `count_columns`, the counts of unanswered items and odd lines go into the notes.
+    """
     settings, runs = report.settings, runs_of(report)
     header = [Column("system")]
     columns = [[Cell(system.name) for system in report.systems]]
@@ -38,7 +41,10 @@ def standings(report: Report, *, caveats: bool = True, every_interval: bool = Fa
     meanings = []
     for field, (title, meaning) in _COUNTS.items():
         counts = [getattr(system, field) for system in report.systems]
-        if any(counts):
+        if any(counts) and not count_columns:
+            each = [f"{n:,} in {run.name}" for run, n in zip(runs, counts, strict=False) if n]
+            meanings.append(f"{title.capitalize()} ({meaning}): {'; '.join(each)}.")
+        elif any(counts):
             header.append(Column(title, section=1))
             columns.append([Cell(f"{count:,}" if count else "", count) for count in counts])
             meanings.append(f"{title.capitalize()}: {meaning}.")
@@ -48,7 +54,6 @@ def standings(report: Report, *, caveats: bool = True, every_interval: bool = Fa
         _floors_note(report),
         " ".join(meanings),
         _undefined_note(report),
-        *(report.caveats if caveats else ()),
         _agreement_note(report),
         report.note,
     ]
@@ -59,6 +64,7 @@ def standings(report: Report, *, caveats: bool = True, every_interval: bool = Fa
         [note for note in notes if note],
         rows[len(runs) :],
         report.signature,
+        report.caveats,
     )
 
 

@@ -55,6 +55,8 @@ class Table:
     # Rows to compare with, set apart below the others.
     floors: Sequence[Sequence[Entry]] = ()
     signature: str = ""
+    # Notes that a reader must not miss.
+    caveats: Sequence[str] = ()
 
     @property
     def columns(self) -> list[Column]:
@@ -64,6 +66,10 @@ class Table:
     def cells(self) -> list[list[Cell]]:
         """The rows, and then the floors."""
         return [[as_cell(entry) for entry in row] for row in (*self.rows, *self.floors)]
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.notes, *self.caveats]
 
     @property
     def numeric(self) -> list[bool]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import shutil
 import textwrap
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from .standings import standings
 from .table import Table, padded, visible, width_of
 
 if TYPE_CHECKING:
@@ -15,10 +17,8 @@ _LONGEST_LINE_OF_PROSE = 100
 
 
 def render_report(report: Report) -> str:
-    from .standings import standings
-
     # The caveats have been given as warnings.
-    return render_table(standings(report, caveats=False))
+    return render_table(replace(standings(report), caveats=()))
 
 
 def render_table(table: Table) -> str:
@@ -47,7 +47,10 @@ def render_table(table: Table) -> str:
             shown = [row for row in group if block is blocks[0] or any(row[i] for i in block[1:])]
             lines += [rule, *(line(block, row) for row in shown)] if shown else []
         parts.append("\n".join(lines))
-    parts += ["\n".join(_prose(note, room, "  ") for note in table.notes), visible(table.signature)]
+    parts += [
+        "\n".join(_prose(note, room, "  ") for note in table.remarks),
+        visible(table.signature),
+    ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

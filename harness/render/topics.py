@@ -49,7 +49,8 @@ def topic_map(report: Report, metric: str) -> Markup:
     def patch(score: float | None) -> Patch:
         if score is None:
             return Patch(UNDEFINED)
-        return Patch(decimal(score, digits), (score - low) / (high - low or 1), score)
+        # Squared, since most scores lie midway and would all look alike.
+        return Patch(decimal(score, digits), ((score - low) / (high - low or 1)) ** 2, score)
 
     # The mean of one run would only repeat it.
     first = int(runs == 1)

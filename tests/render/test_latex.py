@@ -1,0 +1,57 @@
+import shutil
+import subprocess
+
+import pytest
+from invented_reports import HOSTILE, hostile, invented
+
+
+@pytest.fixture
+def typeset(tmp_path):
+    """The text of the PDF, without white space. Nothing may run over the page."""
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("install pdflatex with booktabs, and pdftotext")
+
+    def typeset(*reports):
+        body = "".join(report.to_latex() for report in reports)
+        (tmp_path / "paper.tex").write_text(
+            rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}"
+            r"\end{document}",
+            encoding="ascii",
+        )
+        command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+        assert "Overfull" not in done.stdout
+        assert "too large" not in done.stdout
+        text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "paper.pdf", "-"])
+        return "".join(text.decode().split())
+
+    return typeset
+
+
+def test_names_are_printed_as_they_are(typeset):
+    text = typeset(hostile([*HOSTILE, "Müller-Łódź-β", "中文", "x" * 70, "a\x1bb"]))
+    for name in ["<script>", "=1+1", "a|b", "[red]", "$x$", "{{7*7}}", "\\input{x}", "--&lt;"]:
+        # As a run, in the note, and in the signature.
+        assert text.count(name) >= 3, name
+    # The standard font draws an underscore as a rule.
+    assert "50%a&b" in text.replace("_", "")
+    assert "[U+4E2D][U+6587]" in text
+
+
+def test_large_tables_stay_on_the_page_and_lose_no_run(typeset, report):
+    names = [f"a-rather-long-name-{number:04}" for number in range(90)]
+    many, wide = invented(names, resamples=0), invented(["a", "b"], metrics="all")
+    text = typeset(report, many, wide, invented(names[:33], against=names[0]))
+    assert all(name in text for name in names)
+    assert "Spearman" in text
+
+
+def test_the_table_has_rules_bold_marks_arrows_and_counts(report):
+    text = report.to_latex()
+    assert r"\caption{3 runs on 240 items" in text
+    assert r"close & \textbf{0.837}\rlap{\textsuperscript{$\dagger$}}" in text
+    assert "hasty & 0.576 &" in text
+    assert r"MAE\,$\downarrow$" in text
+    assert "\\midrule\nalways good" in text
+    assert "3 in hasty" in text
