@@ -14,6 +14,7 @@ from .output import tell
 from .properties import properties
 from .run import run
 from .score import score
+from .space import space
 from .tasks import tasks
 
 app = typer.Typer(
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 for command in (score, check, run, tasks, meta, properties):
     app.command()(command)
+app.add_typer(space, name="space")
 
 
 def _print_version(wanted: bool) -> None:

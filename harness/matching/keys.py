@@ -18,8 +18,7 @@ class Keyed:
         self.rows = rows
         # A 128-bit digest, because ids as text would not fit in memory, and DuckDB's own hash gives
         # one value to about a seventh of a million zero-padded ids.
-        digest = " || chr(9) || ".join(roles) or "''"
-        key = f"md5_number({digest})" if roles else "0::UHUGEINT"
+        key = f"md5_number(concat({', chr(9), '.join(roles)}))" if roles else "0::UHUGEINT"
         if "id" in roles:
             key = f"CASE WHEN id <> '' THEN {key} END"
         self._topic = "topic" if topics else "''"

@@ -32,6 +32,7 @@ _KNOWN_NAMES = {
     "text": ("text", "sentence", "reviewtext"),
 }
 _ROLE_OF = {name: role for role, names in _KNOWN_NAMES.items() for name in names}
+_OWN_HEADER = {"topic", "id", "label"}
 _BY_WIDTH = {1: ("label",), 2: ("id", "label"), 3: ("topic", "id", "label")}
 _QRELS = ("topic", "-", "id", "label")
 
@@ -66,6 +67,8 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
     if not body:
         raise InputError(f"{name} has no items. Check that it is the right file, and whole.")
     width = filled_width(names) if names else usual_width(body)
+    if layout.by_name and not layout.for_this_file and names and set(names) <= _OWN_HEADER:
+        wanted = []  # a file that `run` wrote for this task
     if purpose == "ids" and not _fitting(layout, width):
         # The test items of a task are its gold without the labels.
         unlabelled = tuple(column for column in stated if column != "label")

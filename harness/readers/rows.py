@@ -36,22 +36,20 @@ class Rows:
     @property
     def query(self) -> str:
         """Every row in order, blank ones too: `blank`, and a column for each role."""
-        cells = ", ".join(f"{self._cell(role)} AS {role}" for role in self.roles.columns)
-        return f"SELECT {self.sheet.blank()} AS blank, {cells} FROM {self.sheet.relation}"
-
-    def _cell(self, role: str) -> str:
-        index = self.roles.columns[role]
-        cell = self.sheet.cell(index)
-        if role == "text" and self.roles.open_ended:
-            return self.sheet.rest(index)
-        if role != "label":
-            return cell
-        pointed = rf"regexp_replace({cell}, '{_DECIMAL_COMMA}', '\1\3.\2\4')"
-        cell = f"CASE WHEN contains({cell}, ',') THEN {pointed} ELSE {cell} END"
+        columns, sheet = self.roles.columns, self.sheet
+        cells = {role: sheet.cell(index) for role, index in columns.items()}
         if self.roles.open_ended:
-            return cell
-        rest = self.sheet.rest(self.roles.width)
-        return f"CASE WHEN {rest} = '' THEN {cell} ELSE {cell} || '{OVERFLOW}' || {rest} END"
+            cells["text"] = sheet.rest(columns["text"])
+        rest = "''" if self.roles.open_ended else sheet.rest(self.roles.width)
+        named = ", ".join(f"{cell} AS {role}" for role, cell in cells.items())
+        query = f"SELECT {sheet.blank()} AS blank, {named}, {rest} AS rest FROM {sheet.relation}"
+        if "label" not in columns:
+            return f"SELECT * EXCLUDE rest FROM ({query})"
+        label = (
+            f"CASE WHEN rest <> '' THEN label || '{OVERFLOW}' || rest WHEN contains(label, ',') "
+            rf"THEN regexp_replace(label, '{_DECIMAL_COMMA}', '\1\3.\2\4') ELSE label END"
+        )
+        return f"SELECT * EXCLUDE rest REPLACE ({label} AS label) FROM ({query})"
 
     def row(self, index: int) -> dict[str, str]:
         """The cells of one row, counted from 0."""

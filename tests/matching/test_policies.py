@@ -181,6 +181,12 @@ def test_a_tasks_other_spellings_and_left_out_items_are_applied(write):
     assert "left out 1 item labelled 'RELATED'" in outcome.err
 
 
+@pytest.mark.parametrize("task", ["amazon-stars", "sst5", "yelp-stars", "reviews"])
+def test_any_task_reads_files_with_the_plain_header(task, write):
+    gold, run = (write(n, [("id", "label"), *items(x)]) for n, x in [("g", LABELS), ("r", ANSWERS)])
+    assert score(gold, run, "--task", task).cem == pytest.approx(WORKED)
+
+
 def test_the_golds_hash_follows_its_content_and_not_its_form(gold, write):
     def digest(path):
         return score(path, write("run.tsv", items(ANSWERS))).report["gold"]["hash"]

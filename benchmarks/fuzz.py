@@ -1,0 +1,136 @@
+"""Feed `score` damaged files, and fail on anything but a report or a clean refusal.
+
+python -m benchmarks.fuzz [SECONDS [SEED]]
+"""
+
+import gzip
+import io
+import json
+import random
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cem_ord_harness import InputError, score
+from cem_ord_harness.matching import Rules, check_run
+from cem_ord_harness.render import render
+
+SPLINTERS = [
+    *(bytes([byte]) for byte in b"\t\n\r ,;|\"'\\\0{}[]-.0\xff\x1c\x0b"),
+    *(text.encode() for text in ["\ufeff", "\xa0", "\u2028", "\u2212", "\x85", "²", "٣", "\r\n"]),
+    *(b"nan", b"inf", b"1e999", b"1e300", b"9" * 400, b"-100", b"0,5", b"null", b"true", b'""'),
+    *(b"id", b"label", b"topic", b"prediction", b"text", b"id\tlabel\n", b"\\ud800", b"\\u0000"),
+]
+OPTIONS: dict[str, list[Any]] = {
+    "labels": ["1,2,3", "3,1,2", "low,mid,high", "1"],
+    "columns": [
+        "id,label",
+        "topic,id,label,text",
+        "label",
+        "label=label",
+        "label,text",
+        "text",
+        "id",
+    ],
+    "run_columns": ["id,label", "-,-,label", "prediction", "label=prediction", "topic,label"],
+    "encoding": ["utf-16", "cp1252", "utf-8-sig", "utf-7", "idna", "hex"],
+    "task": ["sst5", "replab-2013", "semeval-2013-a"],
+    "average": ["topics", "pooled"],
+    "round": [True],
+    "metrics": ["all", "kappa"],
+    "tie_weight": [1],
+}
+
+
+def clean_file(chance: random.Random, columns: list[str], items: int) -> tuple[str, bytes]:
+    answers = {name: chance.choices([1, 2, 3], k=items) for name in ("label", "prediction")}
+    names = {"topic": [f"t{n % 2}" for n in range(items)], "id": range(items), "text": "a b"}
+    frame = pd.DataFrame(names | answers)[columns]
+    suffix = chance.choice([".tsv", ".tsv", ".csv", ".txt", ".jsonl", ".parquet", ".xlsx"])
+    buffer = io.BytesIO()
+    if suffix == ".parquet":
+        frame.to_parquet(buffer)
+    elif suffix == ".xlsx":
+        frame.to_excel(buffer, index=False)
+    elif suffix == ".jsonl":
+        frame.to_json(buffer, orient="records", lines=True)
+    else:
+        separator = chance.choice({".tsv": "\t", ".csv": ",;", ".txt": " \t"}[suffix])
+        header, quoting = chance.random() < 0.5, chance.choice([0, 0, 1])
+        frame.to_csv(buffer, sep=separator, index=False, header=header, quoting=quoting)
+    return suffix, buffer.getvalue()
+
+
+def damage(chance: random.Random, content: bytes) -> bytes:
+    for _ in range(chance.choice([0, 0, 0, 0, 0, 1, 1, 1, 2, 6])):
+        start = chance.randrange(len(content) + 1)
+        end = start + chance.choice([0, 0, 1, 1, 5, len(content)])
+        patch = chance.choice([b"", chance.choice(SPLINTERS), content[:start], *SPLINTERS[:8]])
+        content = content[:start] + patch + content[end:]
+    return content
+
+
+def attempt(chance: random.Random, folder: Path) -> str:
+    columns = chance.choice(
+        [
+            ["label"],
+            ["id", "label"],
+            ["topic", "id", "label"],
+            ["id", "label", "prediction", "text"],
+        ]
+    )
+    items, paths = chance.choice([1, 2, 6, 12]), []
+    for name in ("gold", "a", "b")[: chance.choice([1, 2, 2, 2, 2, 2, 3, 3])]:
+        suffix, content = clean_file(chance, columns, items)
+        content = damage(chance, content)
+        if chance.random() < 0.05:
+            suffix, content = f"{suffix}.gz", damage(chance, gzip.compress(content, mtime=0))
+        paths.append(folder / f"{name}{suffix}")
+        paths[-1].write_bytes(content)
+    options = {
+        name: chance.choice(values) for name, values in OPTIONS.items() if chance.random() < 0.06
+    }
+    options["missing"] = chance.choice(["error", "zero"])
+    options["resamples"] = chance.choice([0, 0, 100])
+    (folder / "options.json").write_text(json.dumps(options))
+    try:
+        if len(paths) == 2 and chance.random() < 0.1:
+            check_run(
+                paths[1], paths[0], Rules.stated(labels="1,2,3", columns=options.get("columns"))
+            )
+        else:
+            report = score(paths[0], paths[1:] or None, **options)
+            render(report, chance.choice(["table", "json", "csv", "markdown", "latex", "html"]))
+    except InputError:
+        return "refused"
+    return "scored"
+
+
+def main(seconds: float = 600, first_seed: float = 0) -> bool:
+    warnings.simplefilter("ignore", UserWarning)
+    warnings.simplefilter("error", RuntimeWarning)
+    outcomes: Counter[str] = Counter()
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        seed = int(first_seed) + outcomes.total()
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                outcomes[attempt(random.Random(seed), Path(folder))] += 1
+            except KeyboardInterrupt:
+                raise
+            except BaseException:  # a panic in a library written in Rust is no Exception
+                outcomes["crashed"] += 1
+                print(f"Seed {seed} crashed.\n{traceback.format_exc(limit=-3)}", flush=True)
+    print(", ".join(f"{outcomes[kind]:,} {kind}" for kind in ("scored", "refused", "crashed")))
+    return not outcomes["crashed"]
+
+
+if __name__ == "__main__":
+    sys.exit(not main(*map(float, sys.argv[1:])))

@@ -1,0 +1,21 @@
+"""A quick, seeded version of `python -m benchmarks.calibration`, with bounds to suit its size."""
+
+import pytest
+
+from benchmarks.calibration import DESIGNS, Design, false_alarms, interval_coverage, power
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=str)
+def test_intervals_cover_the_true_value_about_95_times_in_100(design):
+    coverage = interval_coverage(design, ["cem_ord", "accuracy", "kendall_tau_b"], 200)
+    assert all(0.90 <= share <= 0.99 for share in coverage.values()), coverage
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=str)
+def test_two_equal_systems_rarely_differ_and_a_better_one_is_found(design):
+    assert false_alarms(design, 2, 200) <= 0.09
+    assert power(design, 2, 10) == 1
+
+
+def test_33_equal_systems_rarely_differ():
+    assert false_alarms(Design(50, 20, pooled=False), 33, 30) <= 0.15
