@@ -1,0 +1,49 @@
+"""The endpoint `/score`, for gradio_client."""
+
+from typing import Any
+
+import gradio as gr
+from pydantic import TypeAdapter, ValidationError
+
+from ..errors import InputError
+from .controls import for_the_api
+from .submission import Data, Options, pasted
+from .worker import score_apart
+
+_DATA = TypeAdapter(tuple[Data, dict[str, Data]])
+
+
+def score(
+    gold: list[Any] | str,
+    runs: dict[str, Any] | None = None,
+    labels: list[Any] | None = None,
+    metrics: list[str] | None = None,
+    average: str | None = None,
+    missing: str = "error",
+    round: bool = False,
+    columns: str | None = None,
+    run_columns: str | None = None,
+) -> dict[str, Any]:
+    """Compare runs with a gold, and return the JSON report with a list of `warnings`.
+
+    The gold, and each run in a dict from names to runs, is a list of labels or the text of a file.
+    """
+    try:
+        gold, named = _DATA.validate_python((gold, {} if runs is None else runs))
+        options = Options.checked(
+            labels=labels,
+            metrics=metrics,
+            average=average,
+            missing=missing,
+            round=round,
+            columns=columns,
+            run_columns=run_columns,
+        )
+        report, warnings = score_apart(pasted(gold, [*named.items()], options))
+    except ValidationError:
+        problem = "Give gold as a list of labels or a file's text, and runs as a dict of such."
+    except InputError as error:
+        problem = for_the_api(str(error))
+    else:
+        return {**report.model_dump(mode="json"), "warnings": [*map(for_the_api, warnings)]}
+    raise gr.Error(problem, print_exception=False)

@@ -1,0 +1,95 @@
+"""What one request may cost, so that it cannot stall the other visitors."""
+
+from __future__ import annotations
+
+import gzip
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from ..readers.workspace import reading
+from ..render.matrices import MAX_DRAWN_CLASSES
+
+if TYPE_CHECKING:
+    from ..panel import Panel
+
+MB = 1024 * 1024
+MAX_FILE = 5 * MB
+MAX_REQUEST = 32 * MB
+MAX_UNPACKED = 50 * MB
+MAX_PARQUET_ROWS = 1_000_000
+MAX_RUNS = 20
+MAX_CLASSES = MAX_DRAWN_CLASSES
+MAX_TOPICS = 1000
+MAX_SECONDS = 60
+MAX_MEMORY = 4096 * MB
+AT_ONCE = 2
+MAX_WAITING = 64
+UPLOADS_KEPT_SECONDS = 3600
+
+SUMMARY = (
+    f"Up to {MAX_FILE // MB} MB a file, {MAX_RUNS} runs, {MAX_CLASSES} classes and "
+    f"{MAX_TOPICS:,} topics."
+)
+
+
+def past_limit(problem: str, limit: str) -> InputError:
+    return InputError(
+        f"{problem}, and this demo's limit is {limit}. For more, install cem-ord and run "
+        "`cem-ord score`."
+    )
+
+
+def check_count(number: int, noun: str, limit: int) -> None:
+    if number > limit:
+        raise past_limit(f"There are {number:,} {noun}", f"{limit:,}")
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_FILE:
+        raise past_limit(f"{name} has {size:,} bytes", f"{MAX_FILE // MB} MB")
+
+
+def check_unpacked(paths: Iterable[Path]) -> None:
+    room = MAX_UNPACKED
+    for path in paths:
+        with reading(path):
+            room -= _unpacked_size(path, room + 1)
+        if room < 0:
+            raise past_limit(
+                f"With {path}, the files are too large unpacked", f"{MAX_UNPACKED // MB} MB in all"
+            )
+
+
+def check_panel(panel: Panel) -> None:
+    check_count(len(panel.names), "runs", MAX_RUNS)
+    check_count(len(panel.scale), "classes", MAX_CLASSES)
+    check_count(len(panel.topics or ()), "topics", MAX_TOPICS)
+
+
+def _unpacked_size(path: Path, enough: int) -> int:
+    """What a file declares can be false, so the worker's memory and time are bounded too."""
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as file:
+            return len(file.read(enough))
+    if path.suffix.lower() in (".parquet", ".pq"):
+        return _parquet_size(path)
+    try:
+        with zipfile.ZipFile(path) as workbook:
+            return sum(part.file_size for part in workbook.infolist())
+    except zipfile.BadZipFile:
+        return path.stat().st_size
+
+
+def _parquet_size(path: Path) -> int:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        metadata = pyarrow.parquet.read_metadata(path)
+    except pyarrow.ArrowException:
+        raise InputError(f"Cannot read {path} as Parquet. Check that the file is whole.") from None
+    check_count(metadata.num_rows, f"rows in {path}", MAX_PARQUET_ROWS)
+    return sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))

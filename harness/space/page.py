@@ -1,0 +1,63 @@
+"""The page's three tabs, and its look."""
+
+import os
+
+import gradio as gr
+from gradio.themes.utils.fonts import LocalFont
+
+from . import api
+from .card import use_html
+from .explanation import MAX_CLASSES, MAX_COUNT, explain
+from .lessons import LESSONS
+from .score_tab import add_score_tab
+from .templating import asset, fill
+
+
+def build_page() -> gr.Blocks:
+    page = gr.Blocks(title="CEM: score ordinal classifiers", analytics_enabled=False)
+    with page:
+        gr.HTML(str(fill("header")), apply_default_css=False)
+        with gr.Tabs(elem_id="parts"):
+            with gr.Tab("Score"):
+                add_score_tab()
+            with gr.Tab("Understand"):
+                gr.HTML(
+                    str(fill("understand", lessons=LESSONS, classes=MAX_CLASSES, most=MAX_COUNT)),
+                    js_on_load=asset("understand.js"),
+                    server_functions=[explain],
+                    apply_default_css=False,
+                )
+            with gr.Tab("Use"):
+                use = use_html(os.environ.get("SPACE_ID"), with_api=True)
+                gr.HTML(str(use), apply_default_css=False)
+        gr.api(api.score, api_name="score", concurrency_id="scoring")
+    return page
+
+
+def theme() -> gr.themes.Base:
+    """Its fonts come with Gradio, so the page asks no other server for anything."""
+    return gr.themes.Base(
+        primary_hue="blue",
+        neutral_hue="slate",
+        font=[LocalFont("IBM Plex Sans", (400, 600, 700)), "system-ui", "sans-serif"],
+        font_mono=[LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+    ).set(
+        body_background_fill="var(--page)",
+        body_background_fill_dark="var(--page)",
+        body_text_color_subdued="var(--soft)",
+        body_text_color_subdued_dark="var(--soft)",
+        block_background_fill="var(--paper)",
+        block_background_fill_dark="var(--paper)",
+        block_title_text_color="var(--ink)",
+        block_title_text_color_dark="var(--ink)",
+        block_title_text_weight="600",
+        border_color_primary="var(--line)",
+        border_color_primary_dark="var(--line)",
+        input_background_fill="var(--page)",
+        input_background_fill_dark="var(--page)",
+        input_border_width="1px",
+        input_border_color_focus="var(--link)",
+        input_border_color_focus_dark="var(--link)",
+        button_primary_background_fill="*primary_600",
+        button_primary_background_fill_hover="*primary_700",
+    )

@@ -1,0 +1,88 @@
+"""What the Score tab shows for a submission: a summary, and the figures below it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..render.markup import Section, scoped
+from ..render.matrices import losses, proximity_map
+from ..render.rankings import interval_plot, leaderboard, rank_plot
+from ..render.standings import runs_of, title_of
+from ..render.table import visible
+from ..render.topics import drawn_topics, topic_map
+from ..report import Report
+from . import example
+from .controls import for_the_page
+from .submission import Submission
+from .takeaways import pasted_files, python_lines, report_downloads
+from .templating import code_block, fill
+from .worker import score_apart
+
+
+class Result(NamedTuple):
+    summary: str
+    figures: str
+
+
+def result_of(submission: Submission) -> Result:
+    report, warnings = score_apart(submission)
+    is_example = [*submission.files.values()] == [
+        text.encode() for text in (example.GOLD, *(answers for _, answers in example.RUNS))
+    ] and submission.options.labels == example.LABELS
+    summary = fill(
+        "summary",
+        title=title_of(report),
+        note=example.NOTE if is_example else "",
+        warnings=[visible(for_the_page(warning)) for warning in warnings],
+        leaderboard=scoped(leaderboard(report)),
+        downloads=report_downloads(report),
+    )
+    figures = fill(
+        "figures",
+        sections=[(title, guide, scoped(body)) for title, guide, body in _sections(report)],
+        code=code_block(python_lines(submission)),
+        pasted=pasted_files(submission) if submission.is_pasted else None,
+    )
+    return Result(str(summary), str(figures))
+
+
+def refusal(error: InputError) -> Result:
+    """It replaces the last result, whose numbers no longer belong to what is in the form."""
+    lines = [visible(line) for line in for_the_page(str(error)).split("\n")]
+    return Result(str(fill("refusal", lines=lines)), "")
+
+
+def _sections(report: Report) -> Iterator[Section]:
+    yield Section(
+        "How sure is the ranking?",
+        "CEM with its 95% interval. A run has to beat the dashed lines, which need no skill.",
+        interval_plot(report, "cem_ord"),
+    )
+    if len(runs_of(report)) > 1 and len(report.settings.metrics) > 1:
+        yield Section(
+            "Do the metrics agree?",
+            "Each line follows a run's rank. Below each metric is its agreement with CEM (tau-b).",
+            rank_plot(report),
+        )
+    yield Section(
+        "Where is CEM lost?",
+        "What each kind of mistake takes from a perfect score of 1.",
+        losses(report),
+    )
+    yield Section(
+        "What does an answer earn?",
+        "The fewer gold items lie between an answer and the gold class, the more it earns."
+        + " This is the pooled gold; each topic has its own."
+        * (report.settings.average == "topics"),
+        proximity_map(report.labels, report.gold.counts),
+    )
+    if report.gold.topics:
+        drawn = drawn_topics(report)
+        yield Section(
+            "Which topics are hard?",
+            "Each topic scored on its own gold, from the easiest to the hardest."
+            + f" Only the {drawn:,} at the two ends are here." * (drawn < report.gold.topics),
+            topic_map(report, "cem_ord"),
+        )

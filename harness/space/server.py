@@ -1,0 +1,43 @@
+"""Serve the page: on loopback, unless GRADIO_SERVER_NAME says otherwise, as it does on a Space."""
+
+import os
+import signal
+import tempfile
+from pathlib import Path
+
+from starlette.middleware import Middleware
+
+from . import limits
+from .gate import Gate
+from .page import build_page, theme
+from .templating import asset
+
+
+def launch() -> None:
+    # Being told to stop then removes the uploads, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="cem-ord-uploads-") as folder:
+        uploads = Path(folder).resolve()
+        # Gradio's own folder is shared by every app on the machine.
+        os.environ["GRADIO_TEMP_DIR"] = str(uploads)
+        page = build_page()
+        page.delete_cache = (60, limits.UPLOADS_KEPT_SECONDS)
+        page.queue(
+            api_open=False, max_size=limits.MAX_WAITING, default_concurrency_limit=limits.AT_ONCE
+        )
+        page.launch(
+            theme=theme(),
+            css=asset("form.css"),
+            head=f"<style>{asset('page.css')}</style><script>{asset('copy.js')}</script>",
+            footer_links=["api", "gradio"],
+            app_kwargs={"middleware": [Middleware(Gate, uploads=uploads)]},
+            max_file_size=limits.MAX_FILE,
+            # Each session holds its last inputs, and the page needs nothing from it.
+            state_session_capacity=limits.MAX_WAITING,
+            run_history=False,
+            enable_monitoring=False,
+            mcp_server=False,
+            # Each of these would put another server before the gate.
+            ssr_mode=False,
+            num_workers=0,
+        )

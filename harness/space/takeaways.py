@@ -1,0 +1,65 @@
+"""What a visitor takes home: the report as files, and Python lines that give the same numbers."""
+
+from __future__ import annotations
+
+import base64
+import io
+import json
+import zipfile
+from typing import Any, NamedTuple
+
+from ..render import FORMATS, render
+from ..report import Report
+from .submission import Submission
+
+_TITLES = {"html": "HTML", "json": "JSON", "csv": "CSV", "latex": "LaTeX", "markdown": "Markdown"}
+
+
+class Download(NamedTuple):
+    title: str
+    name: str
+    content: bytes
+
+    @property
+    def url(self) -> str:
+        """It holds the file itself, so the server keeps nothing for another visitor to find."""
+        return f"data:application/octet-stream;base64,{base64.b64encode(self.content).decode()}"
+
+
+def report_downloads(report: Report) -> list[Download]:
+    return [
+        Download(title, f"report{FORMATS[format].extension}", render(report, format).encode())
+        for format, title in _TITLES.items()
+    ]
+
+
+def pasted_files(submission: Submission) -> Download:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for box, content in submission.files.items():
+            archive.writestr(_file_name(box), content)
+    return Download("What you pasted, as files", "pasted.zip", buffer.getvalue())
+
+
+def python_lines(submission: Submission) -> str:
+    gold, runs = submission.gold, submission.runs
+    if submission.is_pasted:
+        gold = _file_name(gold)
+    if isinstance(runs, dict):
+        runs = {name: _file_name(box) for name, box in runs.items()}
+    options = submission.options.model_dump(exclude_defaults=True)
+    arguments = [
+        *(_literal(files) for files in (gold, runs) if files),
+        *(f"{name}={_literal(value)}" for name, value in options.items()),
+    ]
+    body = "".join(f"    {argument},\n" for argument in arguments)
+    return f"from cem_ord_harness import score\n\nreport = score(\n{body})\nprint(report)\n"
+
+
+def _file_name(box: str) -> str:
+    return f"{box.lower().replace(' ', '-')}.txt"
+
+
+def _literal(value: Any) -> str:
+    """JSON's strings, lists and objects are Python's too."""
+    return repr(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)

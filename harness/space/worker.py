@@ -1,0 +1,95 @@
+"""Score each submission in a process of its own, inside a scratch folder.
+
+So a visitor's warnings are theirs alone (Python's are global to a process), messages name files as
+the visitor does, and work that takes too long or too much memory can be stopped.
+"""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..matching import Rules, build_panel
+from ..report import Report
+from ..scoring import score
+from . import limits
+from .submission import Submission
+
+if sys.platform == "linux":
+    _PROCESSES = multiprocessing.get_context("forkserver")
+    # Imported once, these cost a request nothing.
+    _PROCESSES.set_forkserver_preload([__name__, "duckdb", "numpy.random", "scipy.special"])
+else:
+    _PROCESSES = multiprocessing.get_context("spawn")
+
+
+class Scored(NamedTuple):
+    report: Report
+    # Other than the report's own caveats.
+    warnings: list[str]
+
+
+def score_apart(submission: Submission, seconds: float = limits.MAX_SECONDS) -> Scored:
+    receiver, sender = _PROCESSES.Pipe(duplex=False)
+    with tempfile.TemporaryDirectory(prefix="cem-ord-visitor-") as folder, receiver:
+        process = _PROCESSES.Process(target=_work, args=(submission, folder, sender), daemon=True)
+        with sender:
+            process.start()
+        try:
+            if not receiver.poll(seconds):
+                raise limits.past_limit("Scoring takes too long", f"{seconds:g} seconds")
+            outcome: Scored | InputError = receiver.recv()
+        except EOFError:
+            raise InputError(
+                "Scoring broke off, most likely because the files need more memory than this demo "
+                "has. Install cem-ord and run `cem-ord score`."
+            ) from None
+        finally:
+            process.kill()
+            process.join()
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome
+
+
+def _work(submission: Submission, folder: str, sender: Any) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.MAX_MEMORY, limits.MAX_MEMORY))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # What a stopped worker leaves behind is then removed with the folder.
+    tempfile.tempdir = folder
+    os.chdir(tempfile.mkdtemp())
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("always", UserWarning)
+            report = _score(submission)
+        said = dict.fromkeys(str(warning.message) for warning in caught)
+        sender.send(Scored(report, [text for text in said if text not in report.caveats]))
+    except InputError as error:
+        message = str(error).replace(f"{Path.cwd()}{os.sep}", "").replace(folder, "")
+        sender.send(InputError(message))
+
+
+def _score(submission: Submission) -> Report:
+    for name, content in submission.files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(content)
+    limits.check_unpacked(map(Path, submission.files))
+    gold, runs, options = submission.gold, submission.runs, submission.options
+    # Counting is quick and the statistics are not, so the limits are checked between the two.
+    rules = Rules.stated(
+        **options.model_dump(include={"labels", "columns", "run_columns", "encoding", "round"}),
+        allow_missing=options.missing == "zero",
+        pooled=options.average == "pooled",
+    )
+    limits.check_panel(build_panel(gold, runs, rules))
+    return score(gold, runs, **options.model_dump())
