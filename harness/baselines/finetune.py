@@ -1,7 +1,7 @@
 """A transformer trained with Trainer, and taken at its best epoch by validation CEM."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -70,7 +70,7 @@ def answer(splits: Splits, settings: Settings) -> Answers:
     details = {
         "validation_cem": max(stopping.history),
         "validation_cem_by_epoch": stopping.history,
-        "best_epoch": int(np.argmax(stopping.history)) + 1,
+        "best_epoch": stopping.best_epoch,
         "learning_rate": rate,
     }
     return replace(answers(splits.test), details=details | checkpoint.hardware.describe())
@@ -116,18 +116,20 @@ class EarlyStopping(TrainerCallback):
     whenever training batches are grouped by length.
     """
 
-    def __init__(self, validate: Any) -> None:
+    def __init__(self, validate: Callable[[], float]) -> None:
         self._validate = validate
         self.history: list[float] = []
+        self.best_epoch = 0
         self.best_weights: dict[str, torch.Tensor] = {}
 
     def on_epoch_end(self, args: Any, state: Any, control: Any, **context: Any) -> None:
         self.history.append(self._validate())
-        since_best = len(self.history) - 1 - np.argmax(self.history)
-        if since_best == 0:
+        # A tie counts as progress: a model may answer one class for epochs before it learns.
+        if self.history[-1] == max(self.history):
+            self.best_epoch = len(self.history)
             weights = context["model"].state_dict()
             self.best_weights = {name: w.to("cpu", copy=True) for name, w in weights.items()}
-        if since_best >= PATIENCE:
+        if len(self.history) - self.best_epoch >= PATIENCE:
             control.should_training_stop = True
 
 

@@ -48,7 +48,7 @@ def check_can_run(kind: str, splits: Splits) -> None:
         raise InputError("The task has no texts to read.")
     if KINDS[kind].needs_text and not all(map(find_spec, _EXTRA)):
         raise InputError(
-            'The models extra is not installed. In a clone of the project, run: pip install ".[models]"'
+            'It needs the models extra. In a clone of the project, run: pip install ".[models]"'
         )
 
 

@@ -50,7 +50,7 @@ def fit_and_answer(
         for weight, bias, point in zip(weights, biases, GRID, strict=True):
             head = weight.detach().numpy().copy(), bias.detach().numpy().copy()
             cem = splits.validation_cem(objective.answers(validation @ head[0] + head[1]).positions)
-            if cem > best["validation_cem"]:
+            if cem >= best["validation_cem"]:
                 best, chosen = {"validation_cem": cem, "best_epoch": epoch, **point}, head
     return replace(objective.answers(test @ chosen[0] + chosen[1]), details=best)
 

@@ -1,0 +1,1 @@
+from baseline_inputs import embedding_cache  # noqa: F401
