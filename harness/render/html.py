@@ -50,7 +50,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     yield "Chance level", decimal(chance.scores[metric], digits)
     if report.tests:
         differing = sum(test.p_holm is not None and test.p_holm <= ALPHA for test in report.tests)
-        yield "Pairs of runs shown to differ", f"{differing:,} of {len(report.tests):,}"
+        yield "Pairs shown to differ", f"{differing:,} of {len(report.tests):,}"
 
 
 def _leaderboard(report: Report) -> Section:
@@ -59,7 +59,8 @@ def _leaderboard(report: Report) -> Section:
         guide += " The best run in each column is bold, and a heading sorts by its column."
     if report.settings.unit:
         guide += " Below each score is its 95% interval."
-    return Section("Leaderboard", guide, leaderboard(report))
+    # The note heads the page.
+    return Section("Leaderboard", guide, leaderboard(report.model_copy(update={"note": None})))
 
 
 def _intervals(report: Report) -> Section:

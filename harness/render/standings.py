@@ -112,8 +112,8 @@ def significance_note(report: Report) -> str:
         f"{counted(len(report.tests), 'pair')}"
     )
     if settings.against is None:
-        return f"† Best by {metric}, or cannot be told from the best ({method}, p > {ALPHA})."
-    return f"* Differs from {settings.against} in {metric} ({method}, p ≤ {ALPHA})."
+        return f"†\xa0Best by {metric}, or cannot be told from the best ({method}, p > {ALPHA})."
+    return f"*\xa0Differs from {settings.against} in {metric} ({method}, p ≤ {ALPHA})."
 
 
 def _scores(report: Report, metric: str) -> list[Cell]:
