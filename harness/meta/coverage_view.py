@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from ..errors import counted
 from ..render.charts import Dot, dot_plot
-from ..render.markup import Section, choice
+from ..render.markup import Section
 from ..render.table import Cell, Column, Entry, Table, decimal
 from .results import Coverage, Figures, Interval
 from .unanimity import REFERENCES
@@ -46,8 +46,8 @@ def coverage_view(result: Coverage) -> View:
         ),
         {"Tie weights": Table(by_weight, *_grid("tie weight", result.tie_weights, weights))},
         [
-            _plot("Metrics", _MEANING + whiskers, result, metrics, "cem_ord"),
-            _plot("The half", by_weight + whiskers, result.tie_weights, weights, "0.5"),
+            _plot("Metrics", _MEANING + whiskers, result, metrics),
+            _plot("The half", by_weight + whiskers, result.tie_weights, weights),
         ],
         _records(result),
     )
@@ -72,7 +72,7 @@ def _notes(result: Coverage) -> Iterator[str]:
     if data.kind == "synthetic":
         yield 'A column "no X" leaves out the ten runs that make the mistake X.'
     if len(data.seeds) > 1:
-        yield "SD is the standard deviation over seeds; max SD is the largest of any setting."
+        yield '"max SD" is the standard deviation over seeds, in the column where it is largest.'
     if result.intervals:
         yield (
             f"Intervals are from {data.resamples:,} resamples of the {data.kind}, with these runs "
@@ -121,16 +121,23 @@ def _grid(
             _bracketed(figures.intervals["all"][name]) for name in rows
         ]
         gaps = _differences(figures, "all")
-        columns["vs CEM" if "cem_ord" in rows else "vs 0.5"] = [gaps[name] for name in rows]
+        cem = _cem(figures)
+        columns[f"vs {rows[cem].text}"] = ["" if name == cem else gaps[name] for name in rows]
         columns[Column("its 95% interval", attached=True)] = [
-            _bracketed(figures.difference_intervals["all"][name]) for name in rows
+            "" if name == cem else _bracketed(figures.difference_intervals["all"][name])
+            for name in rows
         ]
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
 
+def _cem(figures: Figures) -> str:
+    """The row that the others are compared with."""
+    return "cem_ord" if "cem_ord" in figures.coverage["all"] else "0.5"
+
+
 def _differences(figures: Figures, setting: str) -> dict[str, float | None]:
     scores = figures.coverage[setting]
-    cem = scores["cem_ord" if "cem_ord" in scores else "0.5"]
+    cem = scores[_cem(figures)]
     return {name: None if x is None or cem is None else x - cem for name, x in scores.items()}
 
 
@@ -138,20 +145,16 @@ def _bracketed(interval: Interval) -> Cell | None:
     return interval and Cell(f"[{decimal(interval[0])}, {decimal(interval[1])}]")
 
 
-def _plot(title: str, guide: str, figures: Figures, rows: Mapping[str, Cell], cem: str) -> Section:
-    def dot(setting: str, name: str) -> Dot:
-        value = figures.coverage[setting][name]
-        reach = figures.intervals.get(setting, {}).get(name)
-        if value is not None and (spread := figures.spread.get(setting, {}).get(name)):
+def _plot(title: str, guide: str, figures: Figures, rows: Mapping[str, Cell]) -> Section:
+    def dot(name: str) -> Dot:
+        value = figures.coverage["all"][name]
+        reach = figures.intervals.get("all", {}).get(name)
+        if value is not None and (spread := figures.spread.get("all", {}).get(name)):
             reach = (value - spread, value + spread)
-        return Dot(rows[name].text, value, reach, rows[name].mark, hollow=name != cem)
+        return Dot(rows[name].text, value, reach, rows[name].mark, hollow=name != _cem(figures))
 
-    panels = {
-        setting.replace("_", " "): dot_plot([dot(setting, name) for name in rows], "Coverage")
-        for setting in figures.coverage
-    }
-    body = choice(panels) if len(panels) > 1 else panels["all"]
-    return Section(title, f"{guide} The filled dot is CEM as published.", body)
+    guide += " The filled dot is CEM with its usual half."
+    return Section(title, guide, dot_plot([dot(name) for name in rows], "Coverage"))
 
 
 def _records(result: Coverage) -> Table:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..errors import InputError, counted
 from ..matching import Rules
 from ..panel import Panel
 from ..progress import track
+from ..statistics.student import t_quantile
 from . import limits, synthetic
 from .candidates import Candidates
 from .results import Coverage, Data, Figures, Interval
@@ -98,15 +100,16 @@ def on_given_runs(
     merits, references = _by_topic(candidates, counts)
     wins = unanimous_wins(references)
     limits.check_agreement(data, wins)
-    found = {"all": coverages(merits, wins, np.ones((1, data.topics)))}
-    drawn = _resampled(merits, wins, resamples, seed)
+    found = {"all": _observed_and_resampled(merits, wins, resamples, seed)}
+    drawn = found if resamples else {}
 
     def figures(keys: Sequence[Key]) -> dict[str, Any]:
+        cem = found["all"]["cem_ord"]
         return {
             "coverage": _each(found, keys, lambda values: _number(values[0])),
-            "intervals": _each(drawn, keys, _interval),
+            "intervals": _each(drawn, keys, lambda x: _interval(x, data.topics, 1)),
             "difference_intervals": _each(
-                drawn, keys, lambda values: _interval(values - drawn["all"]["cem_ord"])
+                drawn, keys, lambda x: _interval(x - cem, data.topics, 2)
             ),
         }
 
@@ -162,17 +165,17 @@ def _by_topic(candidates: Candidates, counts: Counts) -> tuple[dict[Key, Floats]
     return merits, list(measure(counts, REFERENCES).values())
 
 
-def _resampled(
+def _observed_and_resampled(
     merits: Mapping[Key, Floats], wins: Floats, resamples: int, seed: int
-) -> dict[str, dict[Key, Floats]]:
+) -> dict[Key, Floats]:
     """Every metric sees the same resamples, so that differences between them are paired."""
     generator, topics = np.random.default_rng([seed, 1]), wins.shape[1]
     step = max(1, _BLOCK // max(wins.shape))
-    blocks = []
+    blocks = [coverages(merits, wins, np.ones((1, topics)))]
     for start in track(range(0, resamples, step), "Resampling"):
         draws = generator.multinomial(topics, [1 / topics] * topics, min(step, resamples - start))
         blocks.append(coverages(merits, wins, draws.astype(float)))
-    return {"all": _joined(blocks)} if blocks else {}
+    return _joined(blocks)
 
 
 def _joined(blocks: Sequence[Mapping[Key, Floats]]) -> dict[Key, Floats]:
@@ -195,18 +198,23 @@ def _spread(values: Floats) -> float | None:
     return _number(values.std(ddof=1)) if len(values) > 1 else None
 
 
-def _interval(values: Floats) -> Interval:
-    if np.isnan(values).mean() >= 0.5:
+def _interval(values: Floats, topics: int, bound: int) -> Interval:
+    """The observed value, which comes first, plus or minus t times the resamples' deviation.
+
+    Percentiles would lie too low: repeating topics adds noise, which weakens a correlation.
+    """
+    observed, resampled = values[0], values[1:]
+    if np.isnan(observed) or np.isnan(resampled).mean() >= 0.5:
         return None
-    low, high = np.nanquantile(values, [0.025, 0.975])
-    return float(low), float(high)
+    reach = t_quantile(topics - 1) * np.nanstd(resampled, ddof=1)
+    return float(max(observed - reach, -bound)), float(min(observed + reach, bound))
 
 
 def _undefined_runs(merits: Mapping[Key, Floats], runs: Sequence[str]) -> dict[str, list[str]]:
     return {
-        key: [runs[run] for run in empty]
+        key: list(compress(runs, empty))
         for key, scores in merits.items()
-        if isinstance(key, str) and len(empty := np.flatnonzero(np.isnan(scores).all(axis=1)))
+        if isinstance(key, str) and (empty := np.isnan(scores).all(axis=1)).any()
     }
 
 

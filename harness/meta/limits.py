@@ -81,6 +81,7 @@ def caveats(
             f"In {counted(gaps, unit)} some run has fewer than two answered items, so tau-a is "
             f"undefined. In that run's pairs, such a {unit} counts for neither side of UIR."
         )
+    # The modulo passes over runs with no value at all, which the table marks.
     if partly := [
         f"{key if isinstance(key, str) else f'cem_ord at tie weight {key}'} ({most:,})"
         for key, scores in merits.items()
@@ -88,7 +89,7 @@ def caveats(
     ]:
         found.append(
             f"A run's mean leaves out the {data.kind} where a metric is undefined. Of "
-            f"{data.topics:,}, that is at most: {', '.join(partly)}."
+            f"{data.topics:,}, the most for one run: {', '.join(partly)}."
         )
     if own and data.unanswered:
         found.append(

@@ -13,8 +13,8 @@ from .view import View, title_of
 
 _HEADINGS = {
     "invariance": (
-        "Invariance: B is A with the classes relabelled in the same order, so it should score the "
-        "same.",
+        "Invariance: B is A with the classes 1, 2, 3, ... given new labels in the same order, in "
+        "gold and answers alike, so it should score the same.",
         ["answers A", "labels in B"],
     ),
     "monotonicity": (
