@@ -1,5 +1,6 @@
 """Labels in memory: the functions, the evaluate module and the import, each beside its peer."""
 
+import compileall
 import math
 import sys
 import tempfile
@@ -7,8 +8,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import datasets
-import evaluate
 import numpy as np
 import pandas as pd
 from scipy.stats import kendalltau
@@ -134,14 +133,21 @@ def topic_rows() -> Iterator[Row]:
     )
 
 
-class StockAccuracy(evaluate.Metric):
-    def _info(self) -> Any:
-        label = datasets.Value("int32")
-        features = datasets.Features({"predictions": label, "references": label})
-        return evaluate.MetricInfo(description="", citation="", features=features)
+def _stock_accuracy(cache: str) -> Any:
+    # Imported here, or the workers of the cluster benchmark would load them, and torch, too.
+    import datasets
+    import evaluate
 
-    def _compute(self, predictions: list[int], references: list[int]) -> Scores:
-        return {"accuracy": accuracy_score(references, predictions)}
+    class StockAccuracy(evaluate.Metric):
+        def _info(self) -> Any:
+            label = datasets.Value("int32")
+            features = datasets.Features({"predictions": label, "references": label})
+            return evaluate.MetricInfo(description="", citation="", features=features)
+
+        def _compute(self, predictions: list[int], references: list[int]) -> Scores:
+            return {"accuracy": accuracy_score(references, predictions)}
+
+    return StockAccuracy(cache_dir=cache)
 
 
 def evaluate_rows() -> Iterator[Row]:
@@ -158,7 +164,7 @@ def evaluate_rows() -> Iterator[Row]:
 
     with tempfile.TemporaryDirectory() as cache:
         ours = cem_ord.load(metrics=["cem_ord", "accuracy"], cache_dir=cache)
-        stock = StockAccuracy(cache_dir=cache)
+        stock = _stock_accuracy(cache)
         for work, use, factor in [
             ("evaluate `compute`, 1 million labels", at_once, 300),
             ("evaluate `add_batch`, 10,000 batches of 32", in_batches, 30),
@@ -168,6 +174,8 @@ def evaluate_rows() -> Iterator[Row]:
 
 
 def import_rows() -> Iterator[Row]:
+    # pip compiles what it installs, NumPy included, but not an editable checkout.
+    compileall.compile_dir(cem_ord.__path__[0], quiet=1)
     ours, bare = (
         measure_process([sys.executable, "-c", f"import {name}"], 20)
         for name in ("cem_ord", "numpy")

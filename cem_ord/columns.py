@@ -138,14 +138,17 @@ def _from_whole_numbers(array: NDArray[Any]) -> Column | None:
     codes = np.empty(len(array), np.int16) if array.dtype.kind == "f" else array
     low, high = sys.maxsize, -sys.maxsize
     for start in range(0, len(array), CHUNK):
-        part = codes[start : start + CHUNK]
+        part = array[start : start + CHUNK]
         if codes is not array:
+            # By way of int32, which processors convert to and from in bulk.
             with np.errstate(invalid="ignore"):
-                part[:] = array[start : start + CHUNK]
-            if (part != array[start : start + CHUNK]).any():
+                whole = part.astype(np.int32)
+            if (whole != part).any():
                 return None
+            codes[start : start + CHUNK] = part = whole
         low, high = min(low, int(part.min())), max(high, int(part.max()))
-    if high - low > min(_DENSE_SPAN, 4 * len(array)) or max(-low, high) > 1 << 31:
+    largest = 1 << 31 if codes is array else np.iinfo(codes.dtype).max
+    if high - low > min(_DENSE_SPAN, 4 * len(array)) or max(-low, high) > largest:
         return None
     return Column(np.arange(low, high + 1), codes, low)
 
@@ -247,6 +250,8 @@ def _from_polars(data: Any, name: str) -> Column:
     if isinstance(data.dtype, sys.modules["polars"].Enum):
         codes = data.to_physical().cast(int).fill_null(-1).to_numpy()
         return _with_nulls(data.dtype.categories, codes, ordered=True)
+    if str(data.dtype) in ("Object", "Int128", "UInt128"):  # Arrow has no such types
+        return _from_objects(data.to_list(), name)
     return _from_arrow(data.to_arrow(), name)
 
 

@@ -57,15 +57,9 @@ def count_in_bytes(columns: list[Column], *, trusted: bool) -> Combinations | No
     pack = 3 if cells**3 <= 1 << 16 else 2
     packs, sums = np.zeros(cells**pack, np.intp), np.zeros(cells, np.intp)
     for start in range(0, size, BYTE_CHUNK):
-        keys = np.zeros(min(BYTE_CHUNK, size - start), np.uint8)
-        for column in columns:
-            codes = column.codes[start : start + BYTE_CHUNK]
-            if not (trusted or _all_name_values(codes, column)):
-                return None
-            # Bytes wrap around, which is harmless: the finished key fits in one.
-            keys *= len(column.values)
-            keys += codes.astype(np.uint8)
-            keys -= column.offset % 256
+        keys = _byte_cell_numbers(columns, slice(start, start + BYTE_CHUNK), trusted)
+        if keys is None:
+            return None
         packable = len(keys) - len(keys) % pack
         first, *others = keys[:packable].reshape(pack, -1)
         packed = first.astype(np.uint16)
@@ -79,13 +73,30 @@ def count_in_bytes(columns: list[Column], *, trusted: bool) -> Combinations | No
     return _occurring(sums, shape)
 
 
-def _all_name_values(codes: NDArray[Any], column: Column) -> bool:
-    if column.offset == 0 and codes.itemsize > 1:
-        # Read as unsigned, a negative code is huge, so one pass checks both ends.
-        return int(codes.view(codes.dtype.str.replace("i", "u")).max()) < len(column.values)
-    return (
-        column.offset <= int(codes.min()) <= int(codes.max()) < column.offset + len(column.values)
-    )
+def _byte_cell_numbers(columns: list[Column], part: slice, trusted: bool) -> NDArray[Any] | None:
+    keys = None
+    for column in columns:
+        codes = column.codes[part]
+        if not (trusted or _fit_a_byte(codes, column.offset)):
+            return None
+        # Bytes wrap around, which is harmless: the distance from the offset fits in one.
+        narrow = codes.astype(np.uint8)
+        if column.offset:
+            narrow -= column.offset % 256
+        if not trusted and narrow.max() >= len(column.values):
+            return None
+        if keys is not None:
+            keys *= len(column.values)
+            narrow += keys
+        keys = narrow
+    return keys
+
+
+def _fit_a_byte(codes: NDArray[Any], offset: int) -> bool:
+    if offset == 0:
+        # One pass finds both a negative code and a large one.
+        return 0 <= int(np.bitwise_or.reduce(codes)) < 256
+    return offset <= int(codes.min()) and int(codes.max()) < offset + 256
 
 
 def _occurring(sums: NDArray[Any], shape: list[int]) -> Combinations:

@@ -56,7 +56,10 @@ class Confusion:
         if left.shape != cells.shape[:-1]:
             raise ValueError(f"unanswered must have the shape {cells.shape[:-1]}: {left.shape}.")
         self._whole = all(part.dtype.kind != "f" or not (part % 1).any() for part in (cells, left))
-        fits = self._whole and cells.sum(dtype=float) + left.sum(dtype=float) < 2**62
+        items = cells.sum(dtype=float) + left.sum(dtype=float)
+        if items and not 1e-60 < items < 1e60:  # tau-b takes its fourth power
+            raise ValueError(f"The counts or weights sum to {items:g}. Scale them nearer to 1.")
+        fits = self._whole and items < 2**62
         self._table = np.concatenate(
             [cells, left[..., None]], -1, dtype=int if fits else float, casting="unsafe"
         )

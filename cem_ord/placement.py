@@ -159,7 +159,7 @@ def place(tally: Tally, labels: Iterable[Any] | None, ignore_index: Any, round: 
     gold, predicted = _Side(tally, "gold"), _Side(tally, "predicted")
     _check_distinct(gold)
     declared = declared_scale(tally, labels)
-    scale = declared or _implied_scale(gold, None if round else predicted)
+    scale = declared or _implied_scale(gold, predicted, round)
     size = len(scale)
     cells = gold.by_row(_place_gold(gold, scale)) * size
     cells += predicted.by_row(_place_predictions(predicted, scale, round))
@@ -222,12 +222,7 @@ def _place_predictions(predicted: _Side, scale: Scale, round: bool) -> Any:
             "regressor's output.",
         )
     nearest(scale, np.empty(0))  # a scale of words is the fault to name first
-    outputs = predicted.values
-    if outputs.dtype.kind == "O":
-        labels = predicted.labels()
-        predicted.refuse([isinstance(label, str) for label in labels], "is no number to round.")
-        return nearest(scale, np.array(labels, dtype=float))
-    predicted.refuse(~np.isfinite(outputs), "is missing or not finite, so it cannot be rounded.")
+    outputs = _outputs(predicted)
     precise = outputs.astype(float)
     if outputs.dtype in (np.float16, np.float32):
         # 0.15 in single precision is still a tie between 0.1 and 0.2.
@@ -237,7 +232,18 @@ def _place_predictions(predicted: _Side, scale: Scale, round: bool) -> Any:
     return nearest(scale, precise)
 
 
-def _implied_scale(gold: _Side, predicted: _Side | None) -> Scale:
+def _outputs(predicted: _Side) -> NDArray[Any]:
+    """A regressor's distinct outputs, checked without a loop where they are many."""
+    outputs: NDArray[Any] = predicted.values
+    if outputs.dtype.kind == "O":
+        labels = predicted.labels()
+        predicted.refuse([isinstance(label, str) for label in labels], "is no number to round.")
+        return np.array(labels, dtype=float)
+    predicted.refuse(~np.isfinite(outputs), "is missing or not finite, so it cannot be rounded.")
+    return outputs
+
+
+def _implied_scale(gold: _Side, predicted: _Side, round: bool) -> Scale:
     classes = gold.labels()
     gold.refuse(
         [isinstance(label, str) for label in classes],
@@ -253,8 +259,13 @@ def _implied_scale(gold: _Side, predicted: _Side | None) -> Scale:
             "that it is the first argument, and that it holds classes, not ids or continuous "
             "scores; if so, pass labels=[...] to declare the scale."
         )
-    if predicted is None:
-        return numeric_scale(known)
+    low, high = min(known), max(known)
+    if round:
+        scale, outputs = numeric_scale(known), _outputs(predicted)
+        # A regressor may overshoot. Class ids do not, and nor do all of its outputs at once.
+        if not (outputs % 1).any() or outputs.max() < low or outputs.min() > high:
+            _warn_if_outside(map(plain_value, outputs), low, high)
+        return scale
     answers = predicted.labels()
     predicted.refuse(
         [isinstance(answer, str) for answer in answers],
@@ -266,7 +277,11 @@ def _implied_scale(gold: _Side, predicted: _Side | None) -> Scale:
         "nearest class, or list it in labels if it is a class.",
     )
     scale = numeric_scale([*known, *answers])
-    low, high = min(known), max(known)
+    _warn_if_outside(answers, low, high)
+    return scale
+
+
+def _warn_if_outside(answers: Iterable[Any], low: float, high: float) -> None:
     outside = sorted({answer for answer in answers if not low <= answer <= high})
     if outside:
         warn(
@@ -274,4 +289,3 @@ def _implied_scale(gold: _Side, predicted: _Side | None) -> Scale:
             f"range, {low} to {high}. Check that both count from the same number; if they do, "
             "pass labels=[...] to declare the scale."
         )
-    return scale

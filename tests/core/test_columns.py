@@ -40,6 +40,7 @@ ANY_VALUES = {
     "pandas on arrow": lambda x: pd.Series(x).convert_dtypes(dtype_backend="pyarrow"),
     "pandas category": lambda x: pd.Series(x, dtype="category"),
     "polars": pl.Series,
+    "polars objects": lambda x: pl.Series(x, dtype=pl.Object),
     "polars frame": lambda x: pl.DataFrame({"label": x}),
     "arrow": pa.array,
     "arrow chunks": lambda x: pa.chunked_array([x[:3], x[3:]]),
@@ -219,6 +220,7 @@ LONG = 400_003
         ("i8", range(40)),
         ("i8", [0, 1, 256, 2**40]),
         ("f8", range(-2, 3)),
+        ("f8", [32766, 32767, 32768]),
         ("f4", [0, 0.5, 1, 65536]),
         ("U", ["a", "ab", "abc", "bbc", "ü", "\U0001f600", "\uf600"]),
         ("S", ["low", "lower", "lowest"]),
@@ -235,7 +237,7 @@ def test_long_columns_are_counted_exactly_even_where_a_class_occurs_once(dtype, 
     assert np.array_equal(Confusion.from_labels(gold, predicted, labels=scale).counts, expected)
 
 
-@pytest.mark.parametrize("stray", [-100, -1, 5, 256, 2**32 + 1, 1.5, np.nan])
+@pytest.mark.parametrize("stray", [-100, -1, 5, 256, 2**32 + 1, 1.5, 65537.0, np.nan])
 def test_one_stray_value_in_a_long_column_is_found(stray):
     gold = np.arange(LONG) % 5
     predicted = gold.astype(type(stray))

@@ -24,6 +24,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
         ([1, 2], [1, 2], {"sample_weight": [1, -1]}, "-1.0 at position 1"),
         ([1, 2], [1, 2], {"sample_weight": [1, None]}, "nan at position 1"),
         ([1, 2], [1, 2], {"sample_weight": ["a", "b"]}, "a number for each item"),
+        ([1, 2], [1, 2], {"sample_weight": [1e-200] * 2}, "nearer to 1"),
         ([1, 2], [1, 2], {"sample_weight": [1]}, "2 gold labels and 1 sample weights"),
         ([1, 2], [1, 2], {"topics": ["a"]}, "2 gold labels and 1 topics"),
         ([1, 2], [1, 2], {"topics": ["a", None]}, "topic None at position 1"),
@@ -53,6 +54,12 @@ def test_an_option_of_the_wrong_kind_is_refused(options):
 def test_a_regressors_output_passed_as_the_gold_is_pointed_out():
     with pytest.warns(UserWarning, match="first argument"):
         cem_ord_score(np.linspace(0.5, 3.5, 100), np.arange(100) % 3 + 1)
+
+
+@pytest.mark.parametrize("outputs", [[0, 1, 2], [0.1, 0.5, 0.9]])
+def test_rounding_does_not_hide_outputs_that_are_on_another_scale(outputs):
+    with pytest.warns(UserWarning, match="outside the gold's range"):
+        cem_ord_score([1, 2, 3], outputs, round=True)
 
 
 def test_ids_passed_as_topics_are_pointed_out():
