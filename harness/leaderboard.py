@@ -211,7 +211,8 @@ def _undefined(runs: list[System], settings: Settings) -> list[str]:
             topics = counted(high, "topic") if low == high else f"{low:,} to {high:,} topics"
             effects.append(f"its mean leaves out {topics} for {_some(list(gaps))}")
         if effects:
-            caveats.append(f"{name} is undefined {METRICS[name].undefined}: {'; '.join(effects)}.")
+            metric = METRICS[name]
+            caveats.append(f"{metric.title} is undefined {metric.undefined}: {'; '.join(effects)}.")
     return caveats
 
 

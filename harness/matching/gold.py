@@ -169,6 +169,12 @@ class Gold:
         kept = [group for group in groups if codes[group[1]] != LEFT_OUT]
         topics = {topic: code for code, topic in enumerate(dict.fromkeys(g[0] for g in kept))}
         self.topics = tuple(topics) if self.rows.has("topic") else None
+        if len({topic.casefold() for topic in topics}) < len(topics):
+            warnings.warn(
+                f"{self.rows.name} has topics that differ only in letter case. Each spelling is "
+                "scored as a topic of its own.",
+                stacklevel=1,
+            )
         self.topic_of = np.array([topics.get(group[0], 0) for group in groups])
         self.code_of = np.array([codes[group[1]] for group in groups])
         self.left_out = self.lines - sum(group[2] for group in kept)

@@ -146,6 +146,14 @@ class Match:
             f"{rows.name} leaves {counted(audit.absent + audit.unusable, 'gold item')} "
             f"unanswered: {' and '.join(self._reasons())}."
         )
+        if audit.absent and audit.extra:  # perhaps the same items, spelt differently
+            (place,) = self._workspace.one(
+                f"SELECT min(place) FROM {self._answers.query} ANTI JOIN {self._items} USING (key)"
+            )
+            problem += (
+                f" It has {counted(audit.extra, 'line')} for other items (first the "
+                f"{rows.item(place)})."
+            )
         if audit.absent + audit.unusable == items:
             raise InputError(
                 f"{problem} That is all of them: check --labels, or pass --run-columns if the "

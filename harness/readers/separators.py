@@ -20,30 +20,28 @@ def find_separator(start: str, suffix: str, layout: Layout) -> str | None:
     ]
     if layout.columns == ("text",) or _all_labels(lines, layout):
         return None
-    candidates = ["\t", ";", ",", "|", " "]
-    if suffix == ".csv":
-        candidates = [";", ",", "\t", "|", " "] if not _splits(lines, "\t", layout) else ["\t"]
-    elif not any(re.search(r"(?<!\d),|,(?!\d)|,.*,", line) for line in lines[-HEADER_ROWS:]) and (
-        _splits(lines, " ", layout)
-    ):
-        candidates.remove(",")  # "q1 d7 0,5" has a decimal comma
-    if suffix != ".csv" and layout.ends_in_text and _starts_with_a_label(lines, layout):
-        candidates = ["\t", " "]
+    found = [separator for separator in "\t;,| " if _splits(lines, separator, layout)]
     if layout.columns == ("label",):
-        candidates = ["\t", ";"]
-    found = [separator for separator in candidates if _splits(lines, separator, layout)]
-    if found[:2] == [";", ","] and _agreement(lines, ",") > _agreement(lines, ";"):
-        return ","
-    return found[0] if found else None
+        found = [separator for separator in found if separator in "\t;"]
+    elif " " in found and suffix != ".csv" and _commas_are_no_separators(lines, layout):
+        found = [separator for separator in found if separator in "\t "] or found
+    # A tab is rarely part of a cell, except inside CSV quoting; commas and semicolons often are.
+    rivals = [s for s in found if s in QUOTING_SEPARATORS or s == "\t"]
+    if not rivals or (found[0] == "\t" and suffix != ".csv"):
+        return found[0] if found else None
+    return max(rivals, key=lambda separator: _agreement(lines, separator))
+
+
+def _commas_are_no_separators(lines: list[str], layout: Layout) -> bool:
+    """As in "q1 d7 0,5", or in a text that follows its label."""
+    if layout.ends_in_text and all(layout.knows(line.split()[0]) for line in lines):
+        return True
+    return not any(re.search(r"[;|]|(?<!\d),|,(?!\d)|,.*,", line) for line in lines[-HEADER_ROWS:])
 
 
 def _all_labels(lines: list[str], layout: Layout) -> bool:
     """Labels such as "2 stars" are not an id and a label."""
     return bool(lines) and all(layout.knows(line) for line in lines[min(1, len(lines) - 1) :])
-
-
-def _starts_with_a_label(lines: list[str], layout: Layout) -> bool:
-    return all(layout.knows(line.split()[0]) for line in lines)
 
 
 def _widths(lines: list[str], separator: str) -> list[int]:

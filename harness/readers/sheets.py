@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -62,7 +63,8 @@ def open_sheet(workspace: Workspace, source: Any, layout: Layout) -> Sheet:
             lines = delimited_lines(blocks, source, suffix, layout)
     copy = workspace.folder / workspace.new_name()
     with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.writelines(lines)
+        # An accent may be typed as one character or as two; an id is the same either way.
+        file.writelines(unicodedata.normalize("NFC", part) for part in lines)
     return _TextSheet(copy, list(keys) or None)
 
 
@@ -175,5 +177,5 @@ def _as_text(column: str, kind: str) -> str:
         whole = f"{column} = trunc({column}) AND abs({column}) < 1e15"
         text = f"CASE WHEN {whole} THEN {column}::BIGINT::VARCHAR ELSE {text} END"
     elif kind == "VARCHAR":
-        text = f"trim({column})"
+        text = f"nfc_normalize(trim({column}))"
     return f"coalesce({text}, '')"

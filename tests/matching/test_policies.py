@@ -58,6 +58,20 @@ def test_ids_that_nearly_all_repeat_are_warned_of(write):
     assert "only 2 different ids for 6 items" in score(gold, run).err
 
 
+def test_another_spelling_of_a_topic_is_shown_beside_the_golds(write):
+    gold, run = (write(topic, [(topic, *item) for item in items(LABELS)]) for topic in ("x", "y"))
+    mixed = write("mixed", gold.read_text().replace("x\t", "X\t", 2))
+    assert "2 lines for other items (first the id 'a' in topic 'X')" in score(gold, mixed).error
+    assert "only in letter case" in score(mixed, mixed).err
+    assert "No id" in score(gold, run).error
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(write):
+    gold = write("gold.tsv", items(LABELS, ["\xe9", *"bcdef"]))
+    run = write("run.tsv", items(ANSWERS, ["e\u0301", *"bcdef"]))
+    assert score(gold, run).cem == pytest.approx(WORKED)
+
+
 def test_a_run_without_topics_is_matched_by_id(write):
     gold = write("gold.tsv", [(topic, *item) for topic in "xy" for item in items(LABELS)])
     assert score(gold, write("run.tsv", items(ANSWERS)[::-1])).cem == pytest.approx(WORKED)

@@ -85,6 +85,18 @@ def test_quotation_marks_and_carriage_returns_never_join_or_split_tab_separated_
     assert rows["line"] == [1, 2, 3, 4]
 
 
+@pytest.mark.parametrize("inside", ["\t", ";", "|"])
+def test_another_separator_inside_csv_cells_is_text(inside, write):
+    path = write("a.csv", f'id,label,text\n1,0,"a{inside}b"\n2,1,"c{inside}d"\n3,1,e{inside}f\n')
+    assert read_rows(path, Layout())["label"].to_pylist() == ["0", "1", "1"]
+
+
+def test_a_text_after_a_label_and_a_space_is_read_whole(write):
+    path = write("a.txt", "__label__1 dull, slow\n__label__2 fine, if long\n")
+    layout = Layout(("label", "text"), known_labels=("__label__1", "__label__2"))
+    assert read_rows(path, layout)["text"].to_pylist() == ["dull, slow", "fine, if long"]
+
+
 def test_line_numbers_are_true_after_blank_rows_and_texts_of_several_lines(write):
     path = write("a.csv", 'Title\n\nid,text,label\n1,"two\nlines",1\n\n2,"a, b",2\n')
     assert read_rows(path, Layout()).to_pydict() == {
