@@ -106,6 +106,8 @@ def _arguments(
     )
     # With several GPUs in sight, a lone Trainer would multiply the batch size by their number.
     arguments._n_gpu = min(arguments.n_gpu, 1)
+    # Otherwise a launcher's setting would override fp32, unknown to the manifest.
+    arguments.mixed_precision = hardware.precision.replace("fp32", "no")
     return arguments
 
 

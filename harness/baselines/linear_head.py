@@ -1,5 +1,7 @@
 """A linear layer on fixed features, tuned on validation CEM in the same way for every loss."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -11,7 +13,7 @@ from scipy import sparse
 from ..progress import track
 from .objective import Objective
 from .settings import Settings
-from .splits import Answers, Splits
+from .splits import Answers, Array, Splits
 
 # AdamW ignores the size of a loss, so one grid is fair to all. It is made for rows of length 1.
 GRID = [
@@ -22,6 +24,18 @@ EPOCHS = 15
 STEPS_PER_EPOCH = 24
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The steps are too small to share, and on a busy machine threads only wait for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_one_thread()
 def fit_and_answer(
     train: Any, validation: Any, test: Any, splits: Splits, settings: Settings
 ) -> Answers:
@@ -47,12 +61,17 @@ def fit_and_answer(
             optimizer.zero_grad()
             objective.loss(outputs.view(-1, objective.width), gold).backward()
             optimizer.step()
-        for weight, bias, point in zip(weights, biases, GRID, strict=True):
-            head = weight.detach().numpy().copy(), bias.detach().numpy().copy()
-            cem = splits.validation_cem(objective.answers(validation @ head[0] + head[1]).positions)
+        heads = torch.cat(weights, 1).detach(), torch.cat(biases).detach()
+        for index, logits in enumerate(_outputs(validation, *heads)):
+            cem = splits.validation_cem(objective.answers(logits).positions)
             if cem >= best["validation_cem"]:
-                best, chosen = {"validation_cem": cem, "best_epoch": epoch, **point}, head
-    return replace(objective.answers(test @ chosen[0] + chosen[1]), details=best)
+                best = {"validation_cem": cem, "best_epoch": epoch, **GRID[index]}
+                best_heads, best_index = heads, index
+    return replace(objective.answers(_outputs(test, *best_heads)[best_index]), details=best)
+
+
+def _outputs(features: Any, weights: torch.Tensor, biases: torch.Tensor) -> list[Array]:
+    return np.split((_product(features, weights) + biases).numpy(), len(GRID), axis=1)
 
 
 def _product(features: Any, weights: torch.Tensor) -> torch.Tensor:

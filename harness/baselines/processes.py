@@ -35,36 +35,34 @@ def disconnect() -> None:
             torch.distributed.destroy_process_group()
 
 
-def gather(value: T) -> list[T]:
-    """Every process's value, in order of rank."""
+def _in_each(function: Callable[[], Any]) -> list[Any]:
+    """Every process's result, in order of rank. An error in one is raised in all."""
     if count() == 1:
-        return [value]
+        return [function()]
     import torch
 
-    values = [value] * count()
-    torch.distributed.all_gather_object(values, value)
-    return values
+    try:
+        own = function()
+    except Exception as error:
+        own = error
+    results = [own] * count()
+    torch.distributed.all_gather_object(results, own)
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
+    return results
 
 
 def from_main(function: Callable[[], T]) -> T:
     """Call `function` in the main process alone; all get its result, or its error."""
-    result: Any = None
-    failure = None
-    if rank() == 0:
-        try:
-            result = function()
-        except Exception as error:
-            failure = error
-    result, failure = gather((result, failure))[0]
-    if failure:
-        raise failure
-    return result  # type: ignore[no-any-return]
+    result: T = _in_each(lambda: None if rank() else function())[0]
+    return result
 
 
 def spread(function: Callable[[Sequence[T]], Array], items: Sequence[T]) -> Array:
     """`function(items)`, a row for each item, with every process taking its share."""
     share = items[rank() :: count()]
-    parts = [part for part in gather(function(share) if share else None) if part is not None]
+    parts = _in_each(lambda: function(share) if share else None)[: len(items)]
     rows = np.empty((len(items), *parts[0].shape[1:]), parts[0].dtype)
     for first, part in enumerate(parts):
         rows[first :: count()] = part

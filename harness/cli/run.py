@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stderr
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -110,6 +112,8 @@ def run(
     ] = Settings.precision,
 ) -> None:
     """Run baselines on a task, then score them."""
+    # torch reads this as it loads. Threads that spin while they wait collapse on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     from ..baselines import processes
     from ..baselines.label_mapping import parse_label_map
     from ..matching.rules import listed
@@ -129,8 +133,13 @@ def run(
         precision=precision,
         device=device,
     )
+    plan = partial(
+        plan_jobs, settings=settings, losses=listed(loss), decisions=listed(decision), seeds=seeds
+    )
     # Under `accelerate launch`, every process would say the same.
     with redirect_stderr(io.StringIO()) if processes.rank() else nullcontext():
+        # A mistyped baseline is refused before any data is fetched.
+        jobs = None if baselines is None else plan(listed(baselines))
         found = find_task(
             DEFAULT_TASK if task is None else task,
             labels=listed(labels),
@@ -140,21 +149,11 @@ def run(
             encoding=encoding,
         )
         dataset = load_task(found, data_dir=data_dir, limit=limit, seed=seed)
-        jobs = plan_jobs(
-            default_baselines(dataset["test"].column_names)
-            if baselines is None
-            else listed(baselines),
-            settings,
-            losses=listed(loss),
-            decisions=listed(decision),
-            seeds=seeds,
-        )
+        jobs = jobs or plan(default_baselines(dataset["test"].column_names))
         sampled = any(len(split) == limit for split in dataset.values())
         scoring = {"metrics": metrics, "average": average, "resamples": resamples, "seed": seed}
-        with compare(found, dataset, jobs, output, sampled=sampled, **scoring) as (
-            report,
-            failures,
-        ):
+        comparison = compare(found, dataset, jobs, output, sampled=sampled, **scoring)
+        with comparison as (report, failures):
             if report:
                 publish(report, format, output)
                 _publish_spread(report, jobs, format, output)

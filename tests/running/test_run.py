@@ -74,8 +74,10 @@ def test_every_kind_runs_and_score_gives_the_same_report(run, out):
 
 
 def test_the_default_task_is_called_model_written_and_tfidf_beats_the_majority():
+    """It has all three splits, so the first run does not open with a warning about them."""
     done = cem_ord("run", "--baselines", "majority,tfidf", "--format", "json")
     assert "model-written and model-labelled" in json.loads(done.out)["note"]
+    assert "split" not in done.err
     assert scores(done)["tfidf"]["cem_ord"] > scores(done)["majority"]["cem_ord"] + 0.05
 
 
