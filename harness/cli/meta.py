@@ -16,11 +16,11 @@ Studied = Annotated[str | None, Option(metavar="A,B", help="The metrics to study
 
 def meta(
     gold: Annotated[
-        Path | None, Argument(metavar="[GOLD]", help="The gold file. None, for synthetic runs.")
+        Path | None, Argument(metavar="GOLD", help="The gold file. None, for synthetic runs.")
     ] = None,
     runs: Annotated[
         list[Path] | None,
-        Argument(metavar="[RUN...]", help="At least three run files, or folders of them."),
+        Argument(metavar="RUN...", help="At least three run files, or folders of them."),
     ] = None,
     labels: options.Labels = None,
     task: options.Task = None,

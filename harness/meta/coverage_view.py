@@ -75,9 +75,9 @@ def _notes(result: Coverage) -> Iterator[str]:
         yield '"max SD" is the standard deviation over seeds, in the column where it is largest.'
     if result.intervals:
         yield (
-            f"Intervals are from {data.resamples:,} resamples of the {data.kind}, with these runs "
-            'fixed. "vs CEM" is the paired difference; its interval is not corrected for the '
-            "number of metrics."
+            f"Intervals are approximate: from {data.resamples:,} resamples of the {data.kind}, "
+            'with these runs fixed. "vs CEM" is the paired difference; its interval is not '
+            "corrected for the number of metrics."
         )
     if set(REFERENCES) & set(result.higher_is_better):
         yield "† One of the three reference metrics."

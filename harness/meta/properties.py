@@ -45,7 +45,7 @@ def properties(
     candidates = Candidates.chosen(metrics, own_metrics)
     if operator.index(seed) < 0:
         raise InputError(f"--seed is at least 0, not {seed}.")
-    found = {name: _search(name, candidates, seed) for name in track(PROPERTIES, "Searching")}
+    found = {name: _search(name, candidates, seed) for name in PROPERTIES}
     return Properties(
         signature=f"cem-ord:{cem_ord.__version__}|meta:properties|seed:{seed}",
         higher_is_better=candidates.higher_is_better,
@@ -60,7 +60,7 @@ def _search(name: str, candidates: Candidates, seed: int) -> dict[str, Finding]:
     higher_is_better = candidates.higher_is_better
     tried = dict.fromkeys(higher_is_better, 0)
     refuted: dict[str, Finding] = {}
-    for first, second in batches(name, seed):
+    for first, second in track([*batches(name, seed)], name.capitalize()):
         left = candidates.without(refuted)
         before, after = left.merits(first.counts()), left.merits(second.counts())
         for metric in before:
