@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +27,7 @@ ALPHA = 0.05
 _TIE = 1e-12
 # Numbers handled at a time: few enough to stay in the processor's cache.
 _BLOCK = 1 << 16
+_ROW = 1 << 14
 # One binomial draw takes about as long as this many random signs.
 _BINOMIAL_COST = 40
 _MAX_WORK = 200_000_000_000
@@ -133,12 +135,15 @@ class PairedTests:
         totals = credits.sum(axis=0)
         observed = np.abs(totals[first] - totals[second])
         extreme = np.zeros(len(self.pairs), np.intp)
-        for swaps in self._swaps(units, len(self.pairs), show_progress=True):
-            signed = totals[:, None] - 2 * (credits.T @ swaps.T)
-            differences = signed[first]
-            differences -= signed[second]
-            np.abs(differences, out=differences)
-            extreme += (differences >= (observed - _TIE)[:, None]).sum(axis=1, dtype=np.int32)
+        floors = (observed - _TIE).tolist()
+        blocks = (credits.T @ swaps.T for swaps in self._swaps(units, runs, show_progress=True))
+        # Long rows, one pair at a time, are several times faster than all pairs at once.
+        while batch := list(islice(blocks, max(1, _ROW * max(units, runs) // _BLOCK))):
+            signed = totals[:, None] - 2 * np.concatenate(batch, axis=1)
+            scratch = np.empty(signed.shape[1])
+            for pair, (a, b) in enumerate(self.pairs):
+                np.abs(np.subtract(signed[a], signed[b], out=scratch), out=scratch)
+                extreme[pair] += np.count_nonzero(scratch >= floors[pair])
         return np.where(np.isnan(observed), np.nan, self._share(extreme, units))
 
     def _means_with_gaps(self, own: Floats, other: Floats) -> float:
