@@ -214,7 +214,7 @@ def _undefined_runs(merits: Mapping[Key, Floats], runs: Sequence[str]) -> dict[s
     return {
         key: list(compress(runs, empty))
         for key, scores in merits.items()
-        if isinstance(key, str) and (empty := np.isnan(scores).all(axis=1)).any()
+        if isinstance(key, str) and any(empty := [np.isnan(run).all() for run in scores])
     }
 
 
