@@ -138,17 +138,14 @@ def _from_whole_numbers(array: NDArray[Any]) -> Column | None:
     codes = np.empty(len(array), np.int16) if array.dtype.kind == "f" else array
     low, high = sys.maxsize, -sys.maxsize
     for start in range(0, len(array), CHUNK):
-        part = array[start : start + CHUNK]
+        part = codes[start : start + CHUNK]
         if codes is not array:
-            # By way of int32, which processors convert to and from in bulk.
             with np.errstate(invalid="ignore"):
-                whole = part.astype(np.int32)
-            if (whole != part).any():
+                part[:] = array[start : start + CHUNK]
+            if (part != array[start : start + CHUNK]).any():
                 return None
-            codes[start : start + CHUNK] = part = whole
         low, high = min(low, int(part.min())), max(high, int(part.max()))
-    largest = 1 << 31 if codes is array else np.iinfo(codes.dtype).max
-    if high - low > min(_DENSE_SPAN, 4 * len(array)) or max(-low, high) > largest:
+    if high - low > min(_DENSE_SPAN, 4 * len(array)) or max(-low, high) > 1 << 31:
         return None
     return Column(np.arange(low, high + 1), codes, low)
 
