@@ -4,9 +4,11 @@
         hub.repositories["datasets", "owner/name"] = {"README.md": b"...", "train.csv": b"..."}
         subprocess.run([...], env=hub.environment(cache_folder))
 
+To upload, a client needs a token in `hub.writers`, which maps it to the owner it may write for.
 Each request that it understands is one entry of ROUTES; others are listed in `hub.unhandled`.
 """
 
+import base64
 import hashlib
 import json
 import os
@@ -18,6 +20,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
 REPOSITORY = r"(?P<kind>datasets|spaces)/(?P<name>[^/]+/[^/]+)"
+_JSON = ("Content-Type", "application/json")
 
 
 class Request(NamedTuple):
@@ -25,6 +28,7 @@ class Request(NamedTuple):
     body: bytes
     # What the route's pattern found in the path.
     parts: dict
+    token: str = ""
 
 
 class Reply(NamedTuple):
@@ -37,9 +41,17 @@ class NotFound(Exception):
     """Its arguments are the Hub's error code and any further headers."""
 
 
+class Refused(Exception):
+    """Its arguments are the status and the Hub's message."""
+
+
 class StandInHub:
     def __init__(self):
         self.repositories = {}
+        self.writers = {}
+        # What each repository was created with, such as its sdk and visibility.
+        self.settings = {}
+        self.unpaid = set()
         self.unhandled = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.hub = self
@@ -71,12 +83,15 @@ class StandInHub:
         except KeyError:
             raise NotFound("RepoNotFound") from None
 
-    def answer(self, method, url, body):
+    def answer(self, method, url, body, token=""):
         address = urlsplit(url)
         for methods, pattern, route in ROUTES:
             if method in methods and (match := re.fullmatch(pattern, unquote(address.path))):
+                request = Request(parse_qs(address.query), body, match.groupdict(), token)
                 try:
-                    return route(self, Request(parse_qs(address.query), body, match.groupdict()))
+                    return route(self, request)
+                except Refused as error:
+                    return Reply({"error": error.args[1]}, error.args[0], (_JSON,))
                 except NotFound as error:
                     code, *headers = error.args
                     return Reply({"error": code}, 404, (("X-Error-Code", code), *headers))
@@ -106,7 +121,9 @@ def _entries(files):
 def _information(hub, request):
     files = hub.files(request)
     siblings = [{"rfilename": path} for path in files]
-    return Reply({"id": request.parts["name"], "sha": _commit(files), "siblings": siblings})
+    name = request.parts["name"]
+    private = hub.settings.get((request.parts["kind"], name), {}).get("visibility") == "private"
+    return Reply({"id": name, "sha": _commit(files), "siblings": siblings, "private": private})
 
 
 def _tree(hub, request):
@@ -126,6 +143,9 @@ def _paths_information(hub, request):
 
 def _download(hub, request):
     files = hub.files(request)
+    # evaluate asks first for a tag named after its own version.
+    if request.parts["revision"].startswith("v"):
+        raise NotFound("RevisionNotFound")
     commit = ("X-Repo-Commit", _commit(files))
     if request.parts["path"] not in files:
         raise NotFound("EntryNotFound", commit)
@@ -133,18 +153,63 @@ def _download(hub, request):
     return Reply(content, headers=(commit, ("ETag", f'"{_digest(content)}"')))
 
 
+def _check_writer(hub, request, name):
+    if request.token not in hub.writers:
+        raise Refused(401, "Invalid credentials")
+    if hub.writers[request.token] != name.partition("/")[0]:
+        raise Refused(403, "You don't have the rights to write under this namespace")
+
+
+def _create(hub, request):
+    settings = json.loads(request.body)
+    kind, name = f"{settings['type']}s", f"{settings['organization']}/{settings['name']}"
+    _check_writer(hub, request, name)
+    if settings["organization"] in hub.unpaid and settings.get("sdk") != "static":
+        raise Refused(402, "Payment required")
+    reply = {"url": f"{hub.url}/{kind}/{name}"}
+    if (kind, name) in hub.repositories:
+        return Reply(reply, 409)
+    hub.repositories[kind, name] = {".gitattributes": b"", "README.md": b""}
+    hub.settings[kind, name] = settings
+    return Reply(reply)
+
+
+def _upload_modes(hub, request):
+    _check_writer(hub, request, request.parts["name"])
+    paths = [file["path"] for file in json.loads(request.body)["files"]]
+    modes = [{"path": path, "uploadMode": "regular", "shouldIgnore": False} for path in paths]
+    return Reply({"files": modes})
+
+
+def _make_commit(hub, request):
+    _check_writer(hub, request, request.parts["name"])
+    files = hub.files(request)
+    for line in map(json.loads, request.body.splitlines()):
+        if line["key"] == "file":
+            files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+        elif line["key"] == "deletedFile":
+            del files[line["value"]["path"]]
+    url = f"{hub.url}/{request.parts['kind']}/{request.parts['name']}/commit/{_commit(files)}"
+    return Reply({"commitUrl": url, "commitOid": _commit(files)})
+
+
 ROUTES = [
+    (("POST",), "/api/repos/create", _create),
+    (("POST",), "/api/validate-yaml", lambda *_: Reply({})),
+    (("POST",), rf"/api/{REPOSITORY}/preupload/[^/]+", _upload_modes),
+    (("POST",), rf"/api/{REPOSITORY}/commit/[^/]+", _make_commit),
     (("GET",), rf"/api/{REPOSITORY}(/revision/[^/]+)?", _information),
     (("GET",), rf"/api/{REPOSITORY}/tree/[^/]+(/(?P<path>.*))?", _tree),
     (("POST",), rf"/api/{REPOSITORY}/paths-info/[^/]+", _paths_information),
-    (("GET", "HEAD"), rf"/{REPOSITORY}/resolve/[^/]+/(?P<path>.+)", _download),
+    (("GET", "HEAD"), rf"/{REPOSITORY}/resolve/(?P<revision>[^/]+)/(?P<path>.+)", _download),
 ]
 
 
 class _Handler(BaseHTTPRequestHandler):
     def _serve(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        body, status, headers = self.server.hub.answer(self.command, self.path, sent)
+        token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        body, status, headers = self.server.hub.answer(self.command, self.path, sent, token)
         if not isinstance(body, bytes):
             body = json.dumps(body).encode()
         self.send_response(status)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from importlib.resources import files
 from typing import Any
 
@@ -25,7 +26,8 @@ def card_text(space: str | None) -> str:
 def use_html(space: str | None, *, with_api: bool) -> Markup:
     snippets = _naming(space, asset("snippets.md"))
     if with_api:
-        snippets += "\n" + asset("api.md").replace("ADDRESS", space or "http://127.0.0.1:7860")
+        address = space or f"http://127.0.0.1:{os.environ.get('GRADIO_SERVER_PORT', 7860)}"
+        snippets += "\n" + asset("api.md").replace("ADDRESS", address)
     return fill("use", snippets=_html(snippets), card=_html(card_text(space)))
 
 

@@ -4,8 +4,8 @@ import random
 
 LABELS = ["low", "medium", "high", "critical"]
 NOTE = (
-    "Invented data: the urgency of 400 support tickets. “far-misses” is right most often, but its "
-    "mistakes land far away, so CEM prefers “near-misses”."
+    "Invented data on how urgent tickets are. “far-misses” is right most often, but errs widely, "
+    "so CEM ranks it second."
 )
 
 _CONFUSIONS = {

@@ -1,4 +1,4 @@
-"""The presets of the Understand tab. The first two follow examples in the paper."""
+"""The presets of the Understand tab. The conferences' class sizes are those of the paper."""
 
 from typing import NamedTuple
 

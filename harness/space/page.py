@@ -39,8 +39,9 @@ def theme() -> gr.themes.Base:
     return gr.themes.Base(
         primary_hue="blue",
         neutral_hue="slate",
-        font=[LocalFont("IBM Plex Sans", (400, 600, 700)), "system-ui", "sans-serif"],
-        font_mono=[LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+        # Gradio's files of the other weights lack the Latin letters.
+        font=[LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"],
+        font_mono=[LocalFont("IBM Plex Mono", (400, 700)), "ui-monospace", "monospace"],
     ).set(
         body_background_fill="var(--page)",
         body_background_fill_dark="var(--page)",

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from ..errors import InputError
-from ..render.markup import Section, scoped
+from ..render.markup import scoped
 from ..render.matrices import losses, proximity_map
 from ..render.rankings import interval_plot, leaderboard, rank_plot
 from ..render.standings import runs_of, title_of
@@ -26,6 +28,13 @@ class Result(NamedTuple):
     figures: str
 
 
+class _Card(NamedTuple):
+    title: str
+    guide: str
+    figure: Markup
+    style: str = ""
+
+
 def result_of(submission: Submission) -> Result:
     report, warnings = score_apart(submission)
     is_example = [*submission.files.values()] == [
@@ -41,7 +50,8 @@ def result_of(submission: Submission) -> Result:
     )
     figures = fill(
         "figures",
-        sections=[(title, guide, scoped(body)) for title, guide, body in _sections(report)],
+        cards=_cards(report),
+        scoped=scoped,
         code=code_block(python_lines(submission)),
         pasted=pasted_files(submission) if submission.is_pasted else None,
     )
@@ -54,35 +64,38 @@ def refusal(error: InputError) -> Result:
     return Result(str(fill("refusal", lines=lines)), "")
 
 
-def _sections(report: Report) -> Iterator[Section]:
-    yield Section(
+def _cards(report: Report) -> Iterator[_Card]:
+    yield _Card(
         "How sure is the ranking?",
         "CEM with its 95% interval. A run has to beat the dashed lines, which need no skill.",
         interval_plot(report, "cem_ord"),
     )
     if len(runs_of(report)) > 1 and len(report.settings.metrics) > 1:
-        yield Section(
+        yield _Card(
             "Do the metrics agree?",
             "Each line follows a run's rank. Below each metric is its agreement with CEM (tau-b).",
             rank_plot(report),
         )
-    yield Section(
+    yield _Card(
         "Where is CEM lost?",
         "What each kind of mistake takes from a perfect score of 1.",
         losses(report),
+        "wide",
     )
-    yield Section(
+    yield _Card(
         "What does an answer earn?",
         "The fewer gold items lie between an answer and the gold class, the more it earns."
         + " This is the pooled gold; each topic has its own."
         * (report.settings.average == "topics"),
         proximity_map(report.labels, report.gold.counts),
+        "fill",
     )
     if report.gold.topics:
         drawn = drawn_topics(report)
-        yield Section(
+        yield _Card(
             "Which topics are hard?",
             "Each topic scored on its own gold, from the easiest to the hardest."
             + f" Only the {drawn:,} at the two ends are here." * (drawn < report.gold.topics),
             topic_map(report, "cem_ord"),
+            "wide",
         )

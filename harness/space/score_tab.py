@@ -42,7 +42,7 @@ def add_score_tab() -> None:
         summary = gr.HTML(opening.summary, elem_id="summary", apply_default_css=False)
         figures = gr.HTML(opening.figures, elem_id="figures", apply_default_css=False)
 
-    def score(form: dict[Any, Any]) -> Result:
+    def submit(form: dict[Any, Any]) -> Result:
         try:
             chosen = _chosen({name: form[control] for name, control in options.items()})
             if form[source] == "Upload":
@@ -56,7 +56,7 @@ def add_score_tab() -> None:
     boxes = [gold, *(box for run in runs for box in run)]
     gr.on(
         [button.click, labels.submit],
-        score,
+        submit,
         {source, *boxes, gold_file, run_files, *options.values()},
         [summary, figures],
         api_visibility="private",

@@ -25,13 +25,13 @@ def launch() -> None:
         page.queue(
             api_open=False, max_size=limits.MAX_WAITING, default_concurrency_limit=limits.AT_ONCE
         )
+        # No max_file_size: Gradio's refusal shows the file's name as markup. The gate checks.
         page.launch(
             theme=theme(),
             css=asset("form.css"),
             head=f"<style>{asset('page.css')}</style><script>{asset('copy.js')}</script>",
             footer_links=["api", "gradio"],
             app_kwargs={"middleware": [Middleware(Gate, uploads=uploads)]},
-            max_file_size=limits.MAX_FILE,
             # Each session holds its last inputs, and the page needs nothing from it.
             state_session_capacity=limits.MAX_WAITING,
             run_history=False,

@@ -89,6 +89,8 @@ def uploaded(gold: Path | None, runs: Sequence[Path], options: Options) -> Submi
     folder = "runs/" if any(run.name == gold.name for run in runs) else ""
     paths = {folder + run.name: run for run in runs}
     try:
+        for path in (gold, *runs):
+            check_size(path.name, path.stat().st_size)
         files = {name: path.read_bytes() for name, path in {gold.name: gold, **paths}.items()}
     except OSError as error:
         name = Path(error.filename).name
@@ -98,7 +100,8 @@ def uploaded(gold: Path | None, runs: Sequence[Path], options: Options) -> Submi
 
 def _content(box: str, data: Data) -> bytes:
     if isinstance(data, list):
-        data = "".join(json.dumps({"label": label}) + "\n" for label in data)
+        # With a text, an item whose label is None cannot pass for a blank line.
+        data = "".join(json.dumps({"label": label, "text": "-"}) + "\n" for label in data)
     elif not data.strip():
         raise InputError(f"{box} is empty. Paste its labels, one item on each line.")
     elif len(data.strip().splitlines()) == 1:

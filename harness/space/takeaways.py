@@ -49,7 +49,7 @@ def python_lines(submission: Submission) -> str:
         runs = {name: _file_name(box) for name, box in runs.items()}
     options = submission.options.model_dump(exclude_defaults=True)
     arguments = [
-        *(_literal(files) for files in (gold, runs) if files),
+        *(_literal(files, indent=4).replace("\n", "\n    ") for files in (gold, runs) if files),
         *(f"{name}={_literal(value)}" for name, value in options.items()),
     ]
     body = "".join(f"    {argument},\n" for argument in arguments)
@@ -60,6 +60,8 @@ def _file_name(box: str) -> str:
     return f"{box.lower().replace(' ', '-')}.txt"
 
 
-def _literal(value: Any) -> str:
+def _literal(value: Any, indent: int | None = None) -> str:
     """JSON's strings, lists and objects are Python's too."""
-    return repr(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool):
+        return repr(value)
+    return json.dumps(value, ensure_ascii=False, indent=indent)

@@ -8,6 +8,8 @@ let state;
 // Each row as it was before its class size changed, so that typing 1, 12, 120 loses no shares.
 let shapes;
 let shown = {};
+const changes = {};
+let isEdited = false;
 let asked = 0;
 
 function add(parent, tag, properties = {}) {
@@ -81,9 +83,6 @@ function mark(table) {
   });
 }
 
-let changes = {};
-let isEdited = false;
-
 async function update(edited) {
   isEdited ||= edited;
   const turn = ++asked;
@@ -112,7 +111,7 @@ async function update(edited) {
   root.ariaBusy = false;
 }
 
-root.addEventListener("click", ({ target }) => {
+root.addEventListener("click", ({ target, isTrusted }) => {
   const { preset, step } = target.dataset;
   if (target.matches("[data-panel=proximity] td")) {
     pick(target.parentElement.sectionRowIndex, target.cellIndex - 1);
@@ -124,6 +123,7 @@ root.addEventListener("click", ({ target }) => {
     // A change from another lesson's scores would mean nothing.
     if (String(next.labels) !== String(state?.labels)) shown = {};
     state = next;
+    if (isTrusted) target.closest(".card").scrollIntoView({ block: "nearest", inline: "center" });
   } else {
     const positions = [...Array(state.labels.length + Number(step)).keys()];
     state = {

@@ -1,0 +1,148 @@
+"""From a visitor's data to a report or a message, without the page."""
+
+import gzip
+import io
+import re
+import zipfile
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from cem_ord_harness import InputError
+from cem_ord_harness.space.controls import for_the_page
+from cem_ord_harness.space.explanation import explain
+from cem_ord_harness.space.submission import Options, pasted, uploaded
+from cem_ord_harness.space.worker import score_apart
+
+LARGE = b"1\n" * (25 * 2**20 + 1)
+
+
+def gzipped():
+    return "gold.txt.gz", gzip.compress(LARGE, 1)
+
+
+def zipped():
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as parts:
+        parts.writestr("xl/worksheets/sheet1.xml", LARGE)
+    return "gold.xlsx", file.getvalue()
+
+
+def parquet():
+    pq.write_table(pa.table({"label": pa.repeat(1, 1_000_001)}), file := io.BytesIO())
+    return "gold.parquet", file.getvalue()
+
+
+def two_far_cells():
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"] = workbook.active["XFD1048576"] = 1
+    workbook.save(file := io.BytesIO())
+    return "gold.xlsx", file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (gzipped, "With gold.txt.gz, the files are too large unpacked.*50 MB"),
+        (zipped, "With gold.xlsx, the files are too large unpacked.*50 MB"),
+        (parquet, "1,000,001 rows in gold.parquet"),
+        (two_far_cells, "Cannot read gold.xlsx|more memory than this demo has"),
+        (lambda: ("gold.parquet", b"1\n2\n"), "^Cannot read gold.parquet[^/]*$"),
+        (lambda: ("gold.gz", b"1\n2\n"), "^Cannot read gold.gz[^/]*$"),
+    ],
+)
+def test_a_small_file_that_is_huge_or_broken_inside_is_refused(write, make, message):
+    with pytest.raises(InputError, match=message):
+        score_apart(uploaded(write(*make()), [write("run.txt", "1\n2\n")], Options()))
+
+
+TOPICS = "topic,label,prediction\n" + "".join(f"t{n},1,1\nt{n},2,1\n" for n in range(1001))
+
+
+@pytest.mark.parametrize(
+    ("gold", "runs", "message"),
+    [
+        ([*range(31)], [("a", [*range(31)])], "31 classes, and this demo's limit is 30"),
+        ([1, 2], [(str(n), [1, 2]) for n in range(21)], "21 runs, and this demo's limit is 20"),
+        (TOPICS, [], "1,001 topics"),
+        ("1\n" * (5 * 2**19 + 1), [], "Gold has 5,242,882 bytes"),
+        ("1, 2, 3", [("a", "1, 2, 3")], "Gold has only one line"),
+        (" ", [], "Gold is empty"),
+        ([1, 2], [("a", [1, 2]), ("b", ""), ("a ", [2, 1])], "Run 1 and Run 3 are both called"),
+    ],
+    ids=["classes", "runs", "topics", "bytes", "one line", "empty", "same name"],
+)
+def test_pasted_data_is_refused_with_the_reason(gold, runs, message):
+    with pytest.raises(InputError, match=message):
+        score_apart(pasted(gold, runs, Options()))
+
+
+def test_work_past_the_time_limit_is_stopped():
+    labels = "1\n2\n" * 500_000
+    with pytest.raises(InputError, match="takes too long"):
+        score_apart(pasted(labels, [("a", labels)], Options()), seconds=0)
+
+
+def test_the_same_warning_is_given_every_time():
+    submission = pasted([1, 2], [("a", [1, None])], Options(missing="zero"))
+    for _ in range(2):
+        [warning] = score_apart(submission).warnings
+        assert warning.startswith("Run 1 leaves 1 gold item unanswered")
+
+
+def test_a_run_named_like_the_gold_does_not_replace_it(write):
+    gold, run = write("a/test.txt", "1\n2\n"), write("b/test.txt", "1\n1\n")
+    assert score_apart(uploaded(gold, [run], Options())).report.systems[0].scores["accuracy"] == 0.5
+    with pytest.raises(InputError, match=r"2 run files are called 'test\.txt'"):
+        uploaded(gold, [gold, run], Options())
+
+
+def test_an_upload_named_like_a_module_is_not_imported(write, tmp_path):
+    code = f"open({str(tmp_path / 'canary')!r}, 'w')\n"
+    runs = [write(f"{module}.py", code) for module in ("python_calamine", "pyarrow")]
+    with pytest.raises(InputError, match="as a workbook"):
+        score_apart(uploaded(write("gold.xlsx", "1\n"), runs, Options()))
+    assert not (tmp_path / "canary").exists()
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Or pass --missing zero to go on.", "Or tick “Allow unanswered items” to go on."),
+        ("Pass --round for a regressor.", "Tick “Round to the nearest class” for a regressor."),
+        ("Leave out --round.", "Clear “Round to the nearest class”."),
+        (
+            "List them, as in --labels low,high.",
+            "List them, as in “Order of the labels”: low,high.",
+        ),
+        ("Or pass --run-columns=label to match.", "Or set “Run columns” to label to match."),
+        ("As label; --columns says otherwise.", "As label; “Gold columns” says otherwise."),
+        ("Line 1 has '--round'.", "Line 1 has '--round'."),
+    ],
+)
+def test_messages_name_the_controls(message, expected):
+    assert for_the_page(message) == expected
+
+
+def test_every_option_that_reading_and_matching_can_name_has_a_control(repository):
+    for folder in ("readers", "matching"):
+        for path in (repository / "harness" / folder).glob("*.py"):
+            assert not re.findall(r"--[a-z]{3,}", for_the_page(path.read_text())), path
+
+
+@pytest.mark.parametrize(
+    "counts", [None, [[1, 2]], [[1, -1], [0, 1]], [[1.5, 0], [0, 1]], [[0, 0], [0, 0]]]
+)
+def test_a_bad_matrix_gets_a_message_and_no_scores(counts):
+    panels = explain({"labels": ["a", "b"], "counts": counts, "cell": [0, 0]})
+    assert 'role="alert"' in panels["scores"]
+    assert "data-metric" not in panels["scores"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cell", [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_with_one_gold_class_cem_is_accuracy(cell):
+    panels = explain({"labels": ["<u>", "b"], "counts": [[3, 1], [0, 0]], "cell": cell})
+    assert re.findall(r"<dd>(.*?)</dd>", panels["scores"])[:2] == ["0.7500", "0.7500"]
+    assert not re.search(r"\b(nan|inf)\b|<u>", "".join(panels.values()))
