@@ -2,8 +2,10 @@
 
 from itertools import chain
 
-from . import cluster, files, labels
 from .measuring import print_rows
 
 if __name__ == "__main__":
+    # Imported only here: each Dask worker imports this file again, and its memory is measured.
+    from . import cluster, files, labels
+
     print_rows(chain(labels.rows(), files.rows(), cluster.rows()))
