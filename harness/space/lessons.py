@@ -30,7 +30,7 @@ def _reviews(name: str, sizes: list[int]) -> Preset:
 
 
 def _majority(common: int, rare: int) -> Preset:
-    return Preset(f"{common} to {rare}", ["healthy", "ill"], [[common, 0], [rare, 0]], (1, 0))
+    return Preset(f"{common} to {rare}", ["healthy", "sick"], [[common, 0], [rare, 0]], (1, 0))
 
 
 LESSONS = [

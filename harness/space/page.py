@@ -3,6 +3,7 @@
 import os
 
 import gradio as gr
+from gradio.events import api as add_endpoint
 from gradio.themes.utils.fonts import LocalFont
 
 from . import api
@@ -30,7 +31,7 @@ def build_page() -> gr.Blocks:
             with gr.Tab("Use"):
                 use = use_html(os.environ.get("SPACE_ID"), with_api=True)
                 gr.HTML(str(use), apply_default_css=False)
-        gr.api(api.score, api_name="score", concurrency_id="scoring")
+        add_endpoint(api.score, api_name="score", concurrency_id="scoring")
     return page
 
 

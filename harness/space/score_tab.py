@@ -91,7 +91,7 @@ def _boxes() -> tuple[gr.Textbox, list[tuple[gr.Textbox, gr.Textbox]]]:
             html_attributes=gr.InputHTMLAttributes(spellcheck=False),
         )
 
-    runs = []
+    runs: list[tuple[gr.Textbox, gr.Textbox]] = []
     with gr.Column(elem_id="pasted"):
         with gr.Column(min_width=0):
             gold = box(example.GOLD, "Gold", "The true labels,\none on each line")

@@ -111,7 +111,7 @@ async function update(edited) {
   root.ariaBusy = false;
 }
 
-root.addEventListener("click", ({ target, isTrusted }) => {
+root.addEventListener("click", ({ target }) => {
   const { preset, step } = target.dataset;
   if (target.matches("[data-panel=proximity] td")) {
     pick(target.parentElement.sectionRowIndex, target.cellIndex - 1);
@@ -123,7 +123,6 @@ root.addEventListener("click", ({ target, isTrusted }) => {
     // A change from another lesson's scores would mean nothing.
     if (String(next.labels) !== String(state?.labels)) shown = {};
     state = next;
-    if (isTrusted) target.closest(".card").scrollIntoView({ block: "nearest", inline: "center" });
   } else {
     const positions = [...Array(state.labels.length + Number(step)).keys()];
     state = {
