@@ -78,7 +78,9 @@ def _check_target(hub: HfApi, space: str, private: bool) -> None:
             "settings, or leave out --private."
         )
     names = [file.rfilename for file in found.siblings or ()]
-    if MANIFEST not in names and any(name.endswith((".py", "Dockerfile")) for name in names):
+    # A large upload takes several commits, so one that broke off may lack the manifest.
+    is_ours = MANIFEST in names or "cem_ord/cem_ord.py" in names
+    if not is_ours and any(name.endswith((".py", "Dockerfile")) for name in names):
         raise InputError(
             f"{space} holds an app that cem-ord did not publish, so nothing was uploaded. Choose "
             "another name, or delete its files first."

@@ -48,7 +48,7 @@ def add_score_tab() -> None:
             if form[source] == "Upload":
                 files = [Path(path) for path in form[run_files] or ()]
                 return result_of(uploaded(form[gold_file] and Path(form[gold_file]), files, chosen))
-            named = [(form[name] or "", form[answers] or "") for name, answers in runs]
+            named = [(form[name] or "", _unless_blank(form[answers])) for name, answers in runs]
             return result_of(pasted(form[gold] or "", named, chosen))
         except InputError as error:
             return refusal(error)
@@ -146,10 +146,14 @@ def _chosen(values: dict[str, Any]) -> Options:
     metrics = ["cem_ord", *(values["metrics"] or ())]
     texts = ("labels", "columns", "run_columns")
     return Options.checked(
-        **{name: (values[name] or "").strip() or None for name in texts},
+        **{name: _unless_blank(values[name]) for name in texts},
         metrics=None if metrics == [*DEFAULT_METRICS] else metrics,
         average="pooled" if values["average"] else None,
         missing="zero" if values["missing"] else "error",
         round=values["round"],
         encoding=values["encoding"],
     )
+
+
+def _unless_blank(text: str | None) -> str | None:
+    return text if text and text.strip() else None

@@ -21,7 +21,6 @@ def launch() -> None:
         # Gradio's own folder is shared by every app on the machine.
         os.environ["GRADIO_TEMP_DIR"] = str(uploads)
         page = build_page()
-        page.delete_cache = (60, limits.UPLOADS_KEPT_SECONDS)
         page.queue(
             api_open=False, max_size=limits.MAX_WAITING, default_concurrency_limit=limits.AT_ONCE
         )

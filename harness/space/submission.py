@@ -59,13 +59,13 @@ class Submission:
     is_pasted: bool
 
 
-def pasted(gold: Data, runs: Sequence[tuple[str, Data]], options: Options) -> Submission:
-    """`runs` holds a name and the data of each box. An empty box is no run."""
+def pasted(gold: Data, runs: Sequence[tuple[str, Data | None]], options: Options) -> Submission:
+    """`runs` holds a name and the data of each box, or None for a box that is not in use."""
     check_count(len(runs), "runs", MAX_RUNS)
     files = {"Gold": _content("Gold", gold)}
     named: dict[str, str] = {}
     for number, (name, data) in enumerate(runs, 1):
-        if isinstance(data, str) and not data.strip():
+        if data is None:
             continue
         box = f"Run {number}"
         name = name.strip() or box

@@ -68,8 +68,8 @@ TOPICS = "topic,label,prediction\n" + "".join(f"t{n},1,1\nt{n},2,1\n" for n in r
         (TOPICS, [], "1,001 topics"),
         ("1\n" * (5 * 2**19 + 1), [], "Gold has 5,242,882 bytes"),
         ("1, 2, 3", [("a", "1, 2, 3")], "Gold has only one line"),
-        (" ", [], "Gold is empty"),
-        ([1, 2], [("a", [1, 2]), ("b", ""), ("a ", [2, 1])], "Run 1 and Run 3 are both called"),
+        ([1, 2], [("a", [1, 2]), ("b", " ")], "Run 2 is empty"),
+        ([1, 2], [("a", [1, 2]), ("b", None), ("a ", [2, 1])], "Run 1 and Run 3 are both called"),
     ],
     ids=["classes", "runs", "topics", "bytes", "one line", "empty", "same name"],
 )
