@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from cem_ord.counts import Floats, Integers
 
 _FEW = 10
-MAX_RESAMPLED_CELLS = 5_000_000_000
+MAX_RESAMPLED_CELLS = 1_000_000_000
 
 
 def pairs_to_test(names: tuple[str, ...], against: str | None) -> Pairs:

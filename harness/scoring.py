@@ -61,7 +61,7 @@ def score(
         average = average or found.average
         if metrics is None and found.official_metric:
             metrics = [*DEFAULT_METRICS, found.official_metric]
-    _check_options(average, missing, resamples, seed, against)
+    check_options(average, missing, resamples, seed, against)
     try:
         names = metric_names(listed(metrics))
         lead = metric_names([test_metric or ("cem_ord" if "cem_ord" in names else names[0])])
@@ -106,7 +106,7 @@ def score(
     return report
 
 
-def _check_options(
+def check_options(
     average: str | None, missing: str, resamples: int, seed: int, against: str | None
 ) -> None:
     if average not in (None, "topics", "pooled"):

@@ -85,7 +85,7 @@ def _open(
     if is_path(source.data):
         return open_rows(workspace, source.data, layout, source.title, purpose), None
     table, orders = as_table(source, topics)
-    if set(table.column_names) <= {"label", "topic"}:
+    if set(table.column_names) <= {"label", "topic"} and not layout.for_this_file:
         layout = Layout()
     rows = open_rows(workspace, table, layout, source.title, purpose)
     index = rows.roles.columns.get("label")
@@ -143,7 +143,7 @@ def _warn_if_a_copy(gold: Gold, match: Match, rows: Rows) -> None:
     """A run often carries the gold beside its own answers, under a header that we do not know."""
     if rows.roles.unknown and all(label in gold.scale for label in match.labels.values()):
         answers = _codes(match, gold.scale)[match.answers]
-        if (answers == gold.code_of[match.groups]).all():
+        if (answers == gold.code_of[match.groups])[answers < len(gold.scale)].all():
             warnings.warn(
                 f"{rows.name}, read as {rows.reading}, equals the gold. If another column holds "
                 f"its answers, name it, as in --run-columns label={rows.roles.unknown[-1]}.",

@@ -10,17 +10,16 @@ import numpy as np
 
 from cem_ord import Scale
 from cem_ord.counts import check_table_size
-from cem_ord.scale import MAX_CLASSES, PADDING, Label, find, numeric_scale
+from cem_ord.scale import PADDING, Label, find, numeric_scale
 
 from ..errors import InputError, counted, quoted
 from ..readers import Rows
 from ..readers.rows import OVERFLOW, too_many_cells
 from ..readers.workspace import literal
 from .keys import Keyed
+from .misreading import check_ids, check_spellings, check_topic_sizes
 from .rules import Rules
 
-# Several spellings may name one class, so only a hopeless number is refused unseen.
-MAX_SPELLINGS = 10 * MAX_CLASSES
 LEFT_OUT = -1
 
 
@@ -37,7 +36,6 @@ class Gold:
         self._label = "label" if labelled else literal(str(next(iter(rules.scale or [0]))))
         self._keyed: dict[tuple[str, ...], Keyed] = {}
         self.key_roles = tuple(role for role in ("topic", "id") if rows.has(role))
-        self._refuse_repeating_ids()
         self.keyed = self.keyed_by(self.key_roles)
         self.groups = self._workspace.store(
             "SELECT topic, label, count(*) AS items, min(place) AS first, "
@@ -62,33 +60,12 @@ class Gold:
         spellings = ", ".join(map(literal, self._left_out))
         return f"(FROM {items} WHERE label NOT IN ({spellings}))" if spellings else items
 
-    def _misread(self, sign: str, example: str) -> str:
-        return (
-            f"{self.rows.name} was read as {self.rows.reading}, and {sign}. "
-            f"Say what its columns hold, as in --columns {example}."
-        )
-
-    def _refuse_repeating_ids(self) -> None:
-        columns = self.rows.roles.columns
-        if self.rows.roles.guessed and "id" in columns:
-            first = [cells for _, cells in self.rows.sheet.head.rows]
-            names = {tuple(cells[: columns["id"] + 1]) for cells in first}
-            if len(first) >= 4 and 2 * len(names) <= len(first):
-                sign = f"its first {len(first)} rows have only {counted(len(names), 'id')}"
-                raise InputError(self._misread(sign, "label,id or --columns label"))
-
     def _check_groups(self) -> None:
         items, spellings, nameless, no_topic = self._workspace.one(
             "SELECT sum(items), count(DISTINCT label), min(nameless), "
             f"min(first) FILTER (topic = '') FROM {self.groups}"
         )
-        self._topic_count, singles = self._workspace.one(
-            "SELECT count(*), count(*) FILTER (size = 1) "
-            f"FROM (SELECT sum(items) AS size FROM {self.groups} GROUP BY topic)"
-        )
-        if spellings > MAX_SPELLINGS:
-            sign = f"has {spellings:,} different labels, where the limit is {MAX_CLASSES:,} classes"
-            raise InputError(self._misread(sign, "id,label,text"))
+        check_spellings(self.rows, spellings)
         for role, place in (("id", nameless), ("topic", no_topic)):
             if place is not None and self.rows.has(role):
                 raise InputError(
@@ -96,16 +73,11 @@ class Gold:
                     f"needs one (the columns were read as {self.rows.reading})."
                 )
         self.lines = int(items)
-        guessed, topics = self.rows.roles.guessed, self._topic_count
-        if topics > 1 and singles >= 0.8 * topics and (guessed or not self._rules.pooled):
-            share = (
-                "every topic has" if singles == topics else f"{singles:,} of {topics:,} topics have"
-            )
-            example = "id,topic,label" + ("" if guessed else ", or pass --average pooled")
-            raise InputError(self._misread(f"{share} one item", example))
-        if guessed and topics >= 10 and items < 5 * topics:
-            sign = f"its {topics:,} topics have only {items / topics:.1f} items each"
-            warnings.warn(self._misread(sign, "id,topic,label"), stacklevel=1)
+        self._topic_count = check_topic_sizes(
+            self.rows, self.groups, self.lines, self._rules.pooled
+        )
+        if self.rows.has("id"):
+            check_ids(self.rows, self.keyed.by_name, self.lines)
 
     def _read_labels(self) -> tuple[Scale, dict[str, int]]:
         rules = self._rules

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from cem_ord.columns import read_column
+from cem_ord.columns import Column, read_column, warn_if_misaligned
 from cem_ord.scale import plain_value
 
 from ..errors import InputError
@@ -14,39 +14,54 @@ from .sources import Source
 
 def as_table(source: Source, topics: Any = None) -> tuple[Any, dict[str, list[Any]]]:
     """The table, and the categories of each of its columns that is ordered."""
-    import narwhals as nw
     import pyarrow as pa
 
-    data = source.data
-    if hasattr(data, "with_format") and hasattr(data, "column_names"):  # a datasets.Dataset
-        data = data.with_format("arrow")[:]
+    given = _columns_of(source.data)
+    if topics is not None:
+        warn_if_misaligned(source.data, topics, "topics")
+        given["topic"] = topics
+    columns, orders = {}, {}
+    for name, values in given.items():
+        try:
+            column = read_column(values, "labels" if name == "label" else f"values of {name!r}")
+        except (TypeError, ValueError) as error:
+            if name in ("label", "topic") or not hasattr(values, "__len__"):
+                raise InputError(f"{source.title}: {error}") from None
+            # Lists, such as tokens or logits, hinder nobody unless they are to be scored.
+            column = read_column(["(a list)"] * len(values), name)
+        texts = pa.array(_texts(column), pa.string())
+        columns[name] = texts.take(column.codes.astype(int) - column.offset)
+        if column.order:
+            orders[name] = column.order
+    if len({len(column) for column in columns.values()}) != 1:
+        sizes = ", ".join(f"{name} {len(column):,}" for name, column in columns.items())
+        raise InputError(f"{source.title} needs columns of one length, but has: {sizes or 'none'}.")
+    return pa.table(columns), orders
+
+
+def _columns_of(data: Any) -> dict[str, Any]:
+    import narwhals as nw
+
+    if hasattr(data, "features") and hasattr(data, "column_names"):  # a datasets.Dataset
+        return {name: data[name] for name in data.column_names}
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, nw.DataFrame):
         native = frame.to_native()
-        if any(getattr(getattr(native, "index", None), "names", ())):  # pandas, indexed by id
-            native = native.reset_index()
-        names = frame.columns if native is frame.to_native() else native.columns
-        data = {name: native[name] for name in names}
+        index: Any = getattr(native, "index", None)  # pandas, perhaps indexed by id
+        levels = {
+            name: index.get_level_values(name) for name in getattr(index, "names", ()) if name
+        }
+        data = levels | {name: native[name] for name in frame.columns}
     elif not isinstance(data, Mapping):
         data = {"label": data}
-    columns, orders = {}, {}
-    for name, values in ({**data} if topics is None else {**data, "topic": topics}).items():
-        try:
-            column = read_column(values, "labels" if name == "label" else f"values of {name!r}")
-        except ValueError as error:
-            if name in ("label", "topic"):
-                raise InputError(f"{source.title}: {error}") from None
-            # Lists, such as tokens or logits, hinder nobody unless they are to be scored.
-            column = read_column(["(a list)"] * len(values), str(name))
-        texts = ["" if value is None else str(value) for value in map(plain_value, column.values)]
-        columns[str(name)] = pa.array(texts, pa.string()).take(
-            column.codes.astype(int) - column.offset
-        )
-        if column.order:
-            orders[str(name)] = column.order
-    if len({len(column) for column in columns.values()}) != 1:
-        sizes = ", ".join(f"{name} {len(column):,}" for name, column in columns.items())
-        raise InputError(f"{source.title} needs columns of one length, but has: {sizes or 'none'}.")
-    return pa.table(columns), orders
+    return {str(name): values for name, values in data.items()}
+
+
+def _texts(column: Column) -> list[str]:
+    values = [plain_value(value) for value in column.values]
+    if column.names:  # a ClassLabel, whose ids are often alphabetical and so no scale
+        names: dict[Any, str] = dict(enumerate(column.names))
+        return [names.get(value, "") for value in values]
+    return ["" if value is None else str(value) for value in values]

@@ -40,6 +40,11 @@ class Keyed:
         self._tables.append(self.rows.workspace.store(f"FROM {self.by_name}"))
         return f"(SELECT rowid AS key, key AS name, place, topic, label FROM {self._tables[-1]})"
 
+    @property
+    def length(self) -> int:
+        """The number of rows, blank ones too."""
+        return int(self.rows.workspace.one(f"SELECT count(*) FROM {self._tables[0]}")[0])
+
     def gaps(self) -> list[int]:
         """The positions of the items that follow a blank row, other than the first."""
         steps = f"SELECT key, place - lag(place) OVER (ORDER BY key) AS step FROM {self.by_line}"

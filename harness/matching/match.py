@@ -15,7 +15,7 @@ from ..readers.rows import OVERFLOW
 from .answers import UNUSABLE, number_answers
 from .gold import LEFT_OUT, Gold
 from .keys import Keyed
-from .pairing import check_positions, in_same_order, key_roles, warn_if_ids_say_little
+from .pairing import check_positions, in_same_order, key_roles, refuse_ids_of_several_topics
 from .rules import Rules
 
 ABSENT = -1
@@ -36,12 +36,16 @@ class Match:
             if rows.sheet is not gold.rows.sheet:
                 check_positions(gold, gold.keyed_by(roles), self._run)
             self._count(items.by_line, self._run.by_line)
-        elif self._count(items.by_name, self._run.by_name):
-            if in_same_order(items, self._run):
-                warn_if_ids_say_little(gold, self._run)
+        else:
+            repeats = self._count(items.by_name, self._run.by_name)
+            without_topics = roles != gold.key_roles
+            if (repeats or without_topics) and in_same_order(items, self._run):
                 self._count(items.by_line, self._run.by_line)
             else:
-                self._check_repeats()
+                if without_topics:
+                    refuse_ids_of_several_topics(items, rows)
+                if repeats:
+                    self._check_repeats()
         self.audit = Audit(
             absent=self._total(self.answers == ABSENT),
             unusable=self._total(self.answers == UNUSABLE),
@@ -51,6 +55,7 @@ class Match:
         )
         self._check_answered()
         self._check_range()
+        self._check_rounding()
 
     @property
     def labels(self) -> dict[int, Label]:
@@ -207,5 +212,17 @@ class Match:
                 f"{self._rows.name} has {counted(total, 'answer')} outside the gold's range, "
                 f"{scale.labels[0]} to {scale.labels[-1]} (first on {line}: {text}). Each number "
                 "is scored as a class; pass --labels to declare the scale.",
+                stacklevel=1,
+            )
+
+    def _check_rounding(self) -> None:
+        doubtful = self.answers >= self._answers.first_doubtful
+        if doubtful.any():
+            line, text = self._first(np.unique(self.answers[doubtful]).tolist())
+            warnings.warn(
+                f"{self._rows.name} has {counted(self._total(doubtful), 'answer')} that --round "
+                f"moves onto the scale {self._gold.scale} from a whole number or from far outside "
+                f"(first on {line}: {text}). Check that the run uses the gold's scale, and declare "
+                "it with --labels.",
                 stacklevel=1,
             )

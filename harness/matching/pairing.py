@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import warnings
 
 from ..errors import InputError, counted, quoted
@@ -13,22 +14,32 @@ from .keys import Keyed
 def key_roles(gold: Gold, rows: Rows) -> tuple[str, ...]:
     """What both files say about an item. Without "id", they are matched by position."""
     roles = tuple(role for role in gold.key_roles if rows.has(role))
+    if rows.has("topic") and not gold.rows.has("topic"):
+        warnings.warn(
+            f"{rows.name} has topics, but {gold.rows.name} has no known topic column, so all items "
+            "are scored as one. If it has one, name it, as in --columns topic=NAME.",
+            stacklevel=1,
+        )
     if "id" in roles:
         return roles
     if rows.has("id"):
-        by_position = ",".join("-" if role == "id" else role for role in rows.reading.split(","))
         raise InputError(
             f"{rows.name} has ids, but {gold.rows.name} has none. Name the gold's ids with "
-            f"--columns, or pass --run-columns={by_position} to match the two by position."
+            f"--columns, or pass --run-columns={_skipping(rows, 'id')} to match by position."
         )
+    if gold.rows.has("text") and rows.has("text"):
+        return (*roles, "text")
     shared = [name for name in rows.roles.unknown if name in gold.rows.roles.unknown]
     if shared and not gold.rows.has("id"):
+        column = shared[0]
+        stated = f"id={column}" if column else gold.rows.reading.replace("-", "id", 1)
         raise InputError(
-            f"{rows.name} and {gold.rows.name} have no known id column. If {quoted(shared[0])} "
-            f"holds the ids, pass --columns id={shared[0]}; to match them by position, pass "
+            f"{rows.name} and {gold.rows.name} have no known id column. If "
+            f"{quoted(column) if column else 'the column without a name'} holds the ids, pass "
+            f"--columns {shlex.quote(stated)}; to match them by position, pass "
             f"--run-columns={rows.reading}."
         )
-    if gold.rows.has("id") or rows.roles.unknown:
+    if gold.rows.has("id") or gold.rows.roles.unknown or rows.roles.unknown:
         warnings.warn(
             f"{rows.name} has no known id column, so its answers are taken in the gold's order.",
             stacklevel=1,
@@ -36,23 +47,36 @@ def key_roles(gold: Gold, rows: Rows) -> tuple[str, ...]:
     return roles
 
 
+def _skipping(rows: Rows, role: str) -> str:
+    return rows.reading.replace(role, "-")
+
+
+def _first_difference(items: Keyed, run: Keyed) -> tuple[int | None, int | None] | None:
+    """The places of the first two rows, line by line, that are not the same item."""
+    found: tuple[int | None, int | None] | None = run.rows.workspace.one(
+        f"SELECT gold.place, run.place FROM {items.by_line} AS gold "
+        f"FULL JOIN {run.by_line} AS run USING (key) "
+        "WHERE gold.name IS DISTINCT FROM run.name OR gold.place IS NULL ORDER BY key LIMIT 1"
+    )
+    return found
+
+
 def in_same_order(items: Keyed, run: Keyed) -> bool:
     """Whether the run lists exactly the gold's items, in the gold's order."""
-    differing = run.rows.workspace.one(
-        f"SELECT 1 FROM {items.by_line} AS gold FULL JOIN {run.by_line} AS run USING (key) "
-        "WHERE gold.name IS DISTINCT FROM run.name OR gold.place IS NULL LIMIT 1"
+    return _first_difference(items, run) is None
+
+
+def refuse_ids_of_several_topics(items: Keyed, rows: Rows) -> None:
+    """A run without topics cannot say which topic's item it means."""
+    (place,) = rows.workspace.one(
+        f"SELECT min(first) FROM (SELECT min(place) AS first FROM {items.by_name} GROUP BY key "
+        "HAVING min(topic) <> max(topic))"
     )
-    return differing is None
-
-
-def warn_if_ids_say_little(gold: Gold, run: Keyed) -> None:
-    """Where most ids repeat, the same order of ids is no proof of the same order of items."""
-    (ids,) = run.rows.workspace.one(f"SELECT count(DISTINCT key) FROM {run.by_name}")
-    if 2 * ids <= gold.lines:
-        warnings.warn(
-            f"{run.rows.name} has only {counted(ids, 'different id')} for {gold.lines:,} items, so "
-            "its answers are taken in the gold's order. Check the id column.",
-            stacklevel=1,
+    if place is not None:
+        raise InputError(
+            f"{rows.name} has no known topic column, and in {items.rows.name} the "
+            f"{items.rows.item(place)} occurs in another topic too. Give the run its topics, name "
+            "them with --run-columns, or list exactly the gold's ids in the gold's order."
         )
 
 
@@ -60,19 +84,22 @@ def check_positions(gold: Gold, items: Keyed, run: Keyed) -> None:
     """Without ids, one lost line would shift every later answer."""
     rows = run.rows
     (lines,) = rows.workspace.one(f"SELECT count(*) FROM {run.by_name}")
-    unit = rows.sheet.unit
     if lines != gold.lines:
         raise InputError(
-            f"{gold.rows.name} has {counted(gold.lines, unit)} and {rows.name} has {lines:,}, not "
-            "counting blank ones. Without ids, each item needs one in each."
+            f"{gold.rows.name} has {counted(gold.lines, gold.rows.sheet.unit)} and {rows.name} has "
+            f"{lines:,}, not counting blank ones. Without ids, each item needs one in each."
         )
-    if not in_same_order(items, run):
+    if places := _first_difference(items, run):
+        ours, theirs = (place or 0 for place in places)
+        same_text = gold.rows.row(ours).get("text") == rows.row(theirs).get("text")
+        role = "topic" if same_text or not (rows.has("text") and gold.rows.has("text")) else "text"
         raise InputError(
-            f"{rows.name} lists its topics in another order than {gold.rows.name}. Without ids, "
-            "both must have the same order."
+            f"{rows.name}, {rows.line(theirs)}, has another {role} than {gold.rows.name}, "
+            f"{gold.rows.line(ours)}. Without ids, both must list the items in the same order. If "
+            f"they do, pass --run-columns={_skipping(rows, role)}."
         )
-    gaps = run.gaps()
-    if gaps and items.gaps() not in ([], gaps):
+    gaps = items.gaps(), run.gaps()
+    if gaps[0] != gaps[1] and (all(gaps) or items.length == run.length):
         raise InputError(
             f"{gold.rows.name} and {rows.name} have blank lines in different places. Without ids "
             "these could be items with no label: fill them in, or remove them."

@@ -59,6 +59,8 @@ class Rules:
         known = (*(rules.scale or ()), *rules.aliases, *rules.leave_out)
 
         def completed(layout: Layout, stated: Columns) -> Layout:
+            if isinstance(stated, Mapping):
+                stated = [f"{role}={name}" for role, name in stated.items()]
             if stated is not None:
                 parts = (column.partition("=") for column in listed(stated))
                 roles = tuple(role.lower() + sign + name for role, sign, name in parts)

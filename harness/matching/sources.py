@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..readers.layout import ROLES
 from ..readers.sheets import parquet_parts
 from ..readers.workspace import reading
 
@@ -34,14 +35,16 @@ def name_runs(runs: Any, gold: Source) -> dict[str, Source]:
     if is_path(runs):
         runs = [Path(runs)]
     if isinstance(runs, list | tuple):
-        if all(
-            isinstance(run, os.PathLike) or (is_path(run) and is_path(gold.data)) for run in runs
+        # Beside a gold in memory, a list of strings may also be one run's labels.
+        strings = all(isinstance(run, str) for run in runs)
+        if all(map(is_path, runs)) and (
+            is_path(gold.data) or not strings or all(map(os.path.isfile, runs))
         ):
             paths = [path for run in runs for path in _runs_at(Path(run), gold)]
             runs = dict(zip(_file_names(paths), paths, strict=True))
-        elif all(hasattr(run, "__len__") and not isinstance(run, str) for run in runs):
+        elif all(hasattr(run, "__len__") and not isinstance(run, str | Mapping) for run in runs):
             runs = {f"run {number}": run for number, run in enumerate(runs, 1)}
-    if not isinstance(runs, Mapping):
+    if not isinstance(runs, Mapping) or _is_dict_of_columns(runs):
         runs = {"run": runs}
     named = {str(name): as_source(run, f"The run {str(name)!r}") for name, run in runs.items()}
     if not named or len(named) < len(runs):
@@ -49,12 +52,18 @@ def name_runs(runs: Any, gold: Source) -> dict[str, Source]:
     return named
 
 
+def _is_dict_of_columns(runs: Mapping[Any, Any]) -> bool:
+    return "id" in runs and len(runs) > 1 and set(runs) <= set(ROLES)
+
+
 def _is_one_table(folder: Path) -> bool:
     """A folder of parts as Spark, Dask or DuckDB writes it, rather than a folder of runs."""
     parts = parquet_parts(folder)
     direct = (part.parent == folder or "=" in part.relative_to(folder).parts[0] for part in parts)
     numbered = all(re.match(r"(part|data)[-._]?\d", part.name) for part in parts)
-    return folder.suffix == ".parquet" or (bool(parts) and numbered and all(direct))
+    files = (entry for entry in folder.iterdir() if entry.is_file() and entry.name[0] not in "._")
+    alone = all(file.suffix == ".parquet" for file in files)
+    return folder.suffix == ".parquet" or (bool(parts) and numbered and alone and all(direct))
 
 
 def _runs_at(path: Path, gold: Source) -> list[Path]:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ..errors import InputError
 from ..matching import Rules, build_panel
 from ..matching.rules import Columns
-from ..scoring import _check_options
+from ..scoring import check_options
 from .candidates import Candidates, OwnMetrics
 from .experiments import on_given_runs, on_synthetic_runs
 from .results import Coverage
@@ -57,7 +57,7 @@ def coverage(
     """
     candidates = Candidates.chosen(metrics, own_metrics)
     candidates = replace(candidates, built_in=[*dict.fromkeys(["cem_ord", *candidates.built_in])])
-    _check_options(None, missing, resamples or 0, seed, None)
+    check_options(None, missing, resamples or 0, seed, None)
     reading = {"labels": labels, "columns": columns, "run_columns": run_columns}
     if gold is None:
         others = {"runs": runs, "topics": topics, "task": task, "parts": parts}

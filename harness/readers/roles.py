@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -75,7 +76,8 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         layout = replace(layout, columns=unlabelled or None)
     if purpose == "run like the gold":
         wanted = [pair for pair in wanted if _key(pair[1]) in map(_key, names or ())]
-        if layout.by_name or _names_an_answer(names) or not _fitting(layout, width):
+        fits = _fitting(layout, width) and {"label", "prediction"} & {*stated}
+        if not fits or (_names_an_answer(names) and not _same_answer_column(stated, names)):
             stated = []
     if stated and not layout.by_name and (clash := _contradiction(stated, names)):
         if layout.for_this_file:
@@ -114,6 +116,13 @@ def _names_an_answer(names: list[str] | None) -> bool:
     return any(_ROLE_OF.get(_key(name)) in ("label", "prediction") for name in names or ())
 
 
+def _same_answer_column(stated: list[str], names: list[str] | None) -> bool:
+    """Whether a header agrees with the gold's stated columns, which may then name its others."""
+    known = [_ROLE_OF.get(_key(name), "-").replace("prediction", "label") for name in names or ()]
+    agree = all(role in (own, "-") for own, role in zip(stated, known, strict=False))
+    return len(known) == len(stated) and agree and not {*map(_key, names or ())} & {*_GOLD_NAMES}
+
+
 def _contradiction(stated: list[str], names: list[str] | None) -> int | None:
     """The number of a column whose header names a role that is stated for another column."""
     for number, (role, header) in enumerate(zip(stated, names or (), strict=False), 1):
@@ -131,6 +140,7 @@ def _find_header(
     head: Head, wanted: list[tuple[str, str]], layout: Layout
 ) -> tuple[int, list[str] | None]:
     given = {_key(header) for _, header in wanted}
+    width = usual_width(cells for _, cells in head.rows)
     best: tuple[int, int, list[str] | None] = (0, 0, None)
     for line, cells in head.rows[:HEADER_ROWS] if layout.columns != ("text",) else ():
         keys = [_key(cell) for cell in cells if cell]
@@ -141,8 +151,11 @@ def _find_header(
             and (isinstance(as_label(cell), int | float) or layout.knows(cell))
             for cell in cells
         )
-        named = _names_an_answer(cells) or given & {*keys} or known == len(keys) or known > 1
-        if named and known > best[0] and (not item or known > 1):
+        named = (
+            _names_an_answer(cells) or known > 1 or known == len(keys) or {*keys} & {"id", *given}
+        )
+        title = len(keys) == 1 and filled_width(cells) == 1 < width
+        if named and not title and known > best[0] and (not item or known > 1):
             best = (known, line, cells)
     return best[1:]
 
@@ -231,19 +244,31 @@ def _by_header(
         ]
         if role in columns or not found:
             continue
+        if role == "label" and len(found) > 1 and purpose.startswith("run") and _predicts(keys):
+            continue
         if role in ("topic", "id", "text"):
             found = [index for index in found if keys[index] == role] or found
         if len(found) > 1 and role != "prediction":
             first, second = (names[index] for index in found[:2])
             raise InputError(
                 f"In {name}, both {quoted(first)} and {quoted(second)} could hold the {role}. "
-                f"Pick one, as in {option} {role}={first}."
+                f"Pick one, as in {option} {shlex.quote(f'{role}={first}')}."
             )
         for index in found:
             columns[index] = role
+    # Beside ids, a lone other column can only be the labels.
+    lone = "id" in columns and columns.count("-") == 1 and purpose != "ids"
+    if lone and not {"label", "prediction"} & {*columns}:
+        other = columns.index("-")
+        if keys[other] and keys[other] not in _ROLE_OF:
+            columns[other] = "label"
     roles = _positions(tuple(columns), names)
     roles.unknown = [header for header, role in zip(names, columns, strict=False) if role == "-"]
     return roles
+
+
+def _predicts(keys: list[str]) -> bool:
+    return any(_ROLE_OF.get(key) == "prediction" for key in keys)
 
 
 def _by_width(body: list[list[str]], width: int, name: str, option: str, purpose: Purpose) -> Roles:

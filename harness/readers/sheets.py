@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -45,10 +46,10 @@ def open_sheet(workspace: Workspace, source: Any, layout: Layout) -> Sheet:
     if not isinstance(source, Path):
         name = workspace.new_name()
         workspace.connection.register(name, source)
-        return _typed_sheet(workspace, name)
+        return _typed_sheet(workspace, name, {})
     suffix = Path(source.name.lower().removesuffix(".gz")).suffix
     if source.is_dir() or suffix in (".parquet", ".pq"):
-        return _typed_sheet(workspace, _parquet_relation(source))
+        return _typed_sheet(workspace, *_parquet_relation(workspace, source))
     keys: dict[str, None] = {}
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         lines = workbook_lines(source)
@@ -83,7 +84,7 @@ def _any_file(path: Path) -> str:
     return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
 
 
-def _parquet_relation(path: Path) -> str:
+def _parquet_relation(workspace: Workspace, path: Path) -> tuple[str, dict[str, list[str]]]:
     path.stat()
     parts = parquet_parts(path) if path.is_dir() else [path]
     if not parts:
@@ -91,7 +92,20 @@ def _parquet_relation(path: Path) -> str:
     partitioned = any(part.parent != path for part in parts) and path.is_dir()
     hive = "true, hive_types_autocast = false" if partitioned else "false"
     files = ", ".join(map(_any_file, parts))
-    return f"read_parquet([{files}], union_by_name = true, hive_partitioning = {hive})"
+    relation = f"read_parquet([{files}], union_by_name = true, hive_partitioning = {hive})"
+    return relation, _class_names(workspace, parts[0])
+
+
+def _class_names(workspace: Workspace, part: Path) -> dict[str, list[str]]:
+    """The names behind each ClassLabel that `datasets` saved: its ids are often alphabetical."""
+    found = workspace.one(
+        f"SELECT value FROM parquet_kv_metadata({_any_file(part)}) WHERE key = 'huggingface'"
+    )
+    try:
+        features = json.loads(found[0])["info"]["features"].items() if found else ()
+        return {name: [*map(str, kind["names"])] for name, kind in features if "names" in kind}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{part} has damaged `datasets` metadata. Save it again.") from None
 
 
 class _TextSheet:
@@ -159,13 +173,23 @@ class _TypedSheet:
         pass
 
 
-def _typed_sheet(workspace: Workspace, relation: str) -> Sheet:
+def _typed_sheet(workspace: Workspace, relation: str, class_names: dict[str, list[str]]) -> Sheet:
     columns = [row[:2] for row in workspace.all(f"DESCRIBE FROM {relation}")]
-    cells = [_as_text(f"c{index}", kind) for index, (_, kind) in enumerate(columns)]
+    cells = [
+        _as_name(f"c{index}", class_names[name])
+        if class_names.get(name) and kind.endswith("INT")
+        else _as_text(f"c{index}", kind)
+        for index, (name, kind) in enumerate(columns)
+    ]
     relation += f" AS sheet({', '.join(f'c{index}' for index in range(len(columns)))})"
     first = workspace.all(f"SELECT {', '.join(cells)} FROM {relation} LIMIT {_HEAD_ROWS}")
     head = Head([(n, list(row)) for n, row in enumerate(first, 1)], [name for name, _ in columns])
     return _TypedSheet(relation, head, cells)
+
+
+def _as_name(column: str, names: list[str]) -> str:
+    named = f"[{', '.join(map(literal, names))}][{column} + 1]"
+    return f"coalesce(CASE WHEN {column} >= 0 THEN {named} END, '')"
 
 
 def _as_text(column: str, kind: str) -> str:

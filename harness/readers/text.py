@@ -1,6 +1,5 @@
 """A text file as blocks of whole lines."""
 
-import codecs
 import gzip
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,9 +12,8 @@ MAX_LINE = 1_000_000
 def text_blocks(path: Path, encoding: str) -> Iterator[str]:
     """Blocks that each end a line. A carriage return is left only where no line feed follows."""
     try:
-        codecs.lookup(encoding)
         "".encode(encoding)
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise InputError(
             f"There is no encoding {encoding!r}. Try --encoding cp1252 or --encoding utf-16."
         ) from None
@@ -48,7 +46,8 @@ def text_blocks(path: Path, encoding: str) -> Iterator[str]:
 
 
 def _check_text(block: str, path: Path, lines_before: int, encoding: str) -> None:
-    position = block.find("\0")
+    # A UTF-8 byte order mark, read as a one-byte encoding, would garble the header unseen.
+    position = 0 if block.startswith("\xef\xbb\xbf") else block.find("\0")
     if position < 0 and not block.isascii():
         try:
             block.encode()
@@ -61,5 +60,5 @@ def _check_text(block: str, path: Path, lines_before: int, encoding: str) -> Non
 def _undecodable(path: Path, line: int, encoding: str) -> InputError:
     return InputError(
         f"{path}, line {line:,}, is not {encoding} text. If the file is text, save it as UTF-8 or "
-        "state its encoding, such as --encoding cp1252 or --encoding utf-16."
+        "state the encoding of all the files, such as --encoding cp1252 or --encoding utf-16."
     )

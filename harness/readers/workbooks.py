@@ -8,6 +8,8 @@ from typing import Any
 from ..errors import InputError
 from .delimited import joined
 
+MAX_CELLS = 10_000_000
+
 
 def workbook_lines(path: Path) -> Iterator[str]:
     from python_calamine import CalamineError, CalamineWorkbook
@@ -27,6 +29,11 @@ def workbook_lines(path: Path) -> Iterator[str]:
             stacklevel=1,
         )
     for sheet in sheets[:1]:
+        if sheet.height * sheet.width > MAX_CELLS:
+            raise InputError(
+                f"{path} spans {sheet.height:,} rows and {sheet.width:,} columns, and the limit is "
+                f"{MAX_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+            )
         yield "\n" * (sheet.start[0] if sheet.start else 0)
         for row in sheet.to_python():
             yield joined(map(_cell, row))

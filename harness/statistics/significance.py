@@ -85,7 +85,9 @@ class PairedTests:
         cells = min(classes**3, len(patterns))
         credit = self._item_credit() if METRICS[self.metric].linear else None
         draws = len(self.pairs) * cells * _BINOMIAL_COST
-        if credit is not None and (items <= draws or self._is_exact(items)):
+        signs = items * (1 + answers.shape[1] // 10)
+        if credit is not None and (signs <= draws or self._is_exact(items)):
+            self._check_work(1, signs)
             return self._linear(np.repeat(credit[gold, answers], frequencies, axis=0))
         table_work = 0 if credit is not None else classes**2 * (cells + 200)
         self._check_work(len(self.pairs), cells * _BINOMIAL_COST + table_work)
@@ -221,5 +223,7 @@ class PairedTests:
             raise InputError(
                 f"Testing {len(self.pairs):,} pairs on {self.metric} with {self.permutations:,} "
                 "permutations is past the limit, at many minutes. Pass --against NAME to test "
-                "fewer pairs, --test-metric cem_ord, or --resamples 0 for no statistics."
+                "fewer pairs, or --resamples 0 for no statistics."
+                + " Tests on cem_ord are far quicker."
+                * (not METRICS[self.metric].linear)
             )

@@ -32,3 +32,8 @@ def test_a_task_gives_the_layout_of_its_unlabelled_test_items(write):
 
 def test_the_allowed_labels_must_be_stated(write):
     assert "--labels" in cem_ord("check", write("run", RUN), "--ids", write("ids", "a\n")).error
+
+
+def test_columns_without_a_label_describe_only_the_ids(write):
+    ids, run = write("ids", "a\tfine\nb\tgood\n"), write("run", "a\t1\nb\t2\n")
+    assert "2 of 2" in cem_ord("check", run, "--ids", ids, "--columns=id,text", "--labels=1,2").out

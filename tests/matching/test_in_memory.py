@@ -65,3 +65,30 @@ def test_the_report_has_the_scores_of_the_plain_functions(average):
     report = score(gold, answers, topics=topics, average=average, resamples=0, **options)
     plain = cem_ord.scores(gold, answers, topics=topics if average == "topics" else None, **options)
     assert report.systems[0].scores == pytest.approx(plain, abs=1e-12)
+
+
+def test_a_class_label_is_read_by_its_names_and_not_its_alphabetical_ids(tmp_path):
+    scale = ["low", "medium", "high"]
+    gold, answers = ([scale[n - 1] for n in side] for side in (LABELS, ANSWERS))
+    encoded = datasets.Dataset.from_dict({"label": gold}).class_encode_column("label")
+    encoded.to_parquet(tmp_path / "gold.parquet")
+    for source in (encoded, encoded["label"], tmp_path / "gold.parquet"):
+        assert cem(source, {"mine": answers}, labels=scale) == pytest.approx(WORKED)
+        with pytest.raises(InputError, match="--labels"):
+            cem(source, {"mine": answers})
+
+
+def test_columns_are_stated_for_frames_as_for_files():
+    frame = pd.DataFrame({"y": LABELS, "key": IDS}).set_index("key", drop=False)
+    run = {"id": IDS[::-1], "label": ANSWERS[::-1]}
+    assert cem(frame, run, columns={"id": "key", "label": "y"}) == pytest.approx(WORKED)
+    by_topic = pd.DataFrame({"topic": list("xyxyxy"), "label": LABELS})
+    assert cem(by_topic, ANSWERS, columns="-,label") == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize(
+    ("run", "topics"), [({"mine": {"a": 1}}, None), ([{"label": 1}] * 6, None), (ANSWERS, "shop")]
+)
+def test_what_is_no_column_is_an_input_error(run, topics):
+    with pytest.raises(InputError):
+        cem(LABELS, run, topics=topics)

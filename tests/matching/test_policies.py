@@ -3,6 +3,7 @@ import hashlib
 import pytest
 import reference
 from command_line import score
+from table_formats import FORMATS
 
 WORKED = 0.7700885607
 LABELS, ANSWERS = [1, 1, 1, 2, 3, 3], [1, 2, 1, 2, 1, 3]
@@ -55,7 +56,7 @@ def test_ids_that_nearly_all_repeat_are_warned_of(write):
         write(name, [("id", "label"), *items(labels, "aaaaab")])
         for name, labels in [("gold", LABELS), ("run", ANSWERS)]
     )
-    assert "only 2 different ids for 6 items" in score(gold, run).err
+    assert "6 items have only 2 different ids" in score(gold, run).err
 
 
 def test_another_spelling_of_a_topic_is_shown_beside_the_golds(write):
@@ -73,8 +74,57 @@ def test_an_accent_is_the_same_however_it_is_encoded(write):
 
 
 def test_a_run_without_topics_is_matched_by_id(write):
-    gold = write("gold.tsv", [(topic, *item) for topic in "xy" for item in items(LABELS)])
+    gold = write("gold.tsv", [("x", *item) for item in items(LABELS)])
     assert score(gold, write("run.tsv", items(ANSWERS)[::-1])).cem == pytest.approx(WORKED)
+
+
+def test_ids_that_start_again_in_each_topic_need_topics_or_the_golds_order(write):
+    gold = write("gold.tsv", [(topic, *item) for topic in "xy" for item in items(LABELS)])
+    assert "occurs in another topic too" in score(gold, write("run.tsv", items(ANSWERS))).error
+    in_order = write("run.tsv", items(ANSWERS) + items(LABELS))
+    assert score(gold, in_order).cem == pytest.approx((WORKED + 1) / 2)
+
+
+def test_topics_that_only_the_run_names_are_not_dropped_silently(gold, write):
+    run = write("run.tsv", [("x", *item) for item in items(ANSWERS)])
+    assert "--columns topic=NAME" in score(gold, run).err
+
+
+def test_texts_show_whether_files_without_ids_are_in_the_same_order(write):
+    gold = write("gold.tsv", [("text", "label"), *items(LABELS)])
+    run = write("run.tsv", [("text", "prediction"), *items(ANSWERS)])
+    assert score(gold, run).cem == pytest.approx(WORKED)
+    run = write("run.tsv", [("text", "prediction"), *items(ANSWERS, "abdcef")])
+    assert "line 4, has another text" in score(gold, run).error
+    assert score(gold, run, "--run-columns=-,label").cem == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize("answers", [[0, 1, 0, 1, 0, 2], [1, 2, 1, 2, 1, -100]])
+def test_round_does_not_hide_answers_on_another_scale(answers, gold, write):
+    run = write("run.tsv", items(answers))
+    assert "--round moves" in score(gold, run, "--round", "--labels", "1,2,3").err
+    assert score(gold, write("run.tsv", items([0.6, 2.2, 1, 2, 1, 3.4])), "--round").err == ""
+
+
+def test_round_reads_a_tasks_spellings(gold, write):
+    run = write("run.tsv", [("id", "label"), *items([f"__label__{n}" for n in ANSWERS])])
+    gold = write("gold.tsv", [("id", "label"), *items(LABELS)])
+    assert score(gold, run, "--task", "sst5", "--round").cem == pytest.approx(WORKED)
+
+
+def test_a_folder_with_other_files_is_not_one_table_of_parts(gold, write, tmp_path):
+    write("runs/bert.tsv", items(ANSWERS))
+    FORMATS["parquet"](tmp_path / "runs" / "data_1", ["id", "label"], items(LABELS))
+    systems = score(gold, tmp_path / "runs").report["systems"]
+    assert [system["name"] for system in systems[:2]] == ["data_1", "bert"]
+
+
+def test_the_advice_for_pandas_nameless_index_works(write):
+    gold = write("gold.csv", ",label\n" + "".join(f"{n},{x}\n" for n, x in enumerate(LABELS)))
+    lines = [f"{n},{x}\n" for n, x in enumerate(ANSWERS)]
+    run = write("run.csv", ",prediction\n" + "".join(lines[::-1]))
+    assert "--columns id,label" in score(gold, run).error
+    assert score(gold, run, "--columns", "id,label").cem == pytest.approx(WORKED)
 
 
 def test_ids_that_the_databases_own_hash_confuses_stay_apart(write):
@@ -181,8 +231,9 @@ def test_ids_on_one_side_only_are_never_ignored_silently(gold, write):
     )
 
 
-def test_blank_lines_that_could_shift_the_answers_are_refused(write):
-    assert "different places" in score(write("g", "1\n\n2\n3\n"), write("r", "1\n2\n\n3\n")).error
+@pytest.mark.parametrize("run", ["1\n2\n\n3\n", "1\n2\n3\n\n"])
+def test_blank_lines_that_could_shift_the_answers_are_refused(run, write):
+    assert "different places" in score(write("g", "1\n\n2\n3\n"), write("r", run)).error
 
 
 def test_a_tasks_other_spellings_and_left_out_items_are_applied(write):

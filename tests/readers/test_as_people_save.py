@@ -18,6 +18,8 @@ VARIANTS = {
     "no last line end": str.rstrip,
     "blank rows": lambda t: "\n \n" + t.replace("\n", "\n\n\t\t\n"),
     "title": lambda t: "Ratings, spring 2026\n\n" + HEADER + t,
+    "a known name as the title": lambda t: "Ratings\nPrediction\n" + HEADER + t,
+    "an unknown name for the labels": lambda t: "topic\tid\tscore\n" + t,
     "padding": lambda t: t.replace("\t", " \t\xa0").replace("\n", "  \n"),
     "trailing tabs": lambda t: t.replace("\n", "\t\t\n"),
     "quoted": lambda t: "".join('"' + x.replace("\t", '"\t"') + '"\n' for x in t.splitlines()),
@@ -134,5 +136,5 @@ def test_a_lone_column_of_decimal_commas_is_not_taken_for_ids_and_labels(write):
         write("g", "0,5\n0,5\n0,5\n1,0\n1,5\n1,5\n"),
         write("r", "0,5\n1,0\n0,5\n1,0\n0,5\n1,5\n"),
     )
-    assert "--columns label" in score(gold, run).error
+    assert "--columns=label." in score(gold, run).error
     assert score(gold, run, "--columns", "label").cem == pytest.approx(WORKED)

@@ -1,5 +1,6 @@
 import gzip
 
+import openpyxl
 import pytest
 from command_line import score
 
@@ -21,7 +22,7 @@ BAD_FILES = {
     "long.tsv": (b"a\t1\n" + b"b" * 1_000_001 + b"\t2\n", "line 2, is longer than the limit"),
     "excel.csv": (b"id,label\n6.2E+17,1\n6.3E+17,2\n", "line 2, has the id 6.2E+17"),
     "wide.tsv": (b"a\tb\tc\td\t1\n", "5 columns"),
-    "unknown.jsonl": (b'{"id": "a", "grade": 1}\n', "no label column among 'grade'"),
+    "unknown.jsonl": (b'{"id": "a", "grade": 1, "n": 2}\n', "no label column among 'grade'"),
     "two.tsv": (b"id\tlabel\trating\na\t1\t2\n", "both 'label' and 'rating'"),
     "above.tsv": (b"a\t1\nid\tlabel\nb\t2\n", "line 1, has the label '1' above the header"),
 }
@@ -57,7 +58,7 @@ def test_a_missing_file_or_an_empty_folder_is_named(write, tmp_path):
         ("key\tgrade\na\t1\nb\t2\n", "If the line is a header"),
         ("a\t1\nb\t-100\nc\t3\n", "padding"),
         ("a\t1\nb\t1,250\nc\t3\n", "'1,250'"),
-        ("1\ta\n2\tb\n1\tc\n2\td\n", "--columns label,id"),
+        ("1\ta\n2\tb\n1\tc\n2\td\n", "--columns=label,id"),
     ],
 )
 def test_a_gold_row_is_never_dropped_or_guessed(gold, cause, write):
@@ -85,6 +86,7 @@ def test_too_large_a_table_of_counts_is_refused(write):
         (["--columns", "topic,id,label"], "2 columns, but 3 are stated"),
         (["--columns", "label=Stars"], "no header with 'Stars'"),
         (["--encoding", "klingon"], "no encoding 'klingon'"),
+        (["--encoding", "undefined"], "no encoding 'undefined'"),
         (["--labels", "1,2,2"], "declared twice"),
         (["--labels", "1,2"], "line 3, has '3', which is not on the scale 1 < 2"),
         (["--metrics", "tau"], "no metric 'tau'"),
@@ -101,3 +103,15 @@ def test_a_bad_option_is_explained(options, cause, write):
 def test_stated_columns_that_contradict_the_header_are_refused(write):
     gold = write("gold.tsv", "topic\tid\tlabel\nq\ta\t1\nq\tb\t2\n")
     assert "another role than its header" in score(gold, gold, "--columns", "id,topic,label").error
+
+
+def test_a_utf8_file_is_not_garbled_by_the_encoding_of_another(write):
+    gold = write("gold.csv", "\ufefftopic,id,label\nq,a,1\nq,b,2\n")
+    assert "line 1, is not cp1252" in score(gold, gold, "--encoding", "cp1252").error
+
+
+def test_a_workbook_with_a_far_stray_cell_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["K1000000"] = 1, "note"
+    book.save(path := tmp_path / "gold.xlsx")
+    assert "1,000,000 rows and 11 columns" in score(path, path).error
