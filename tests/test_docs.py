@@ -14,6 +14,7 @@ from command_line import cem_ord
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), ROOT / "cem_ord" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FIGURE = re.compile(r"-?\d\.\d{3}")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 pytestmark = [
@@ -55,6 +56,12 @@ def check_command(command, shown):
     printed = (
         outcome.err + outcome.out if re.search("^(error|warning): ", shown, re.M) else outcome.out
     )
+    if command == "make run":  # training may round differently on another processor
+        ours, theirs = (
+            [float(figure) for figure in FIGURE.findall(text)] for text in (printed, shown)
+        )
+        assert ours[: len(theirs)] == pytest.approx(theirs, abs=0.06)
+        printed, shown = (FIGURE.sub("#", text) for text in (printed, shown))
     assert not shown or doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
 
 

@@ -1,17 +1,12 @@
 """cem-ord meta"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from . import options
-from .output import emit
-
-if TYPE_CHECKING:
-    from ..meta.results import Result
-
-Studied = Annotated[str | None, Option(metavar="A,B", help="The metrics to study.  [default: all]")]
+from .output import publish_result
 
 
 def meta(
@@ -29,7 +24,7 @@ def meta(
     encoding: options.Encoding = "utf-8",
     missing: options.Missing = "error",
     round: options.Round = False,
-    metrics: Studied = None,
+    metrics: options.Studied = None,
     parts: Annotated[
         int | None,
         Option(metavar="N", help="Random parts for a gold without topics.  [default: 20]"),
@@ -72,12 +67,3 @@ def meta(
         seed=seed,
     )
     publish_result(result, "coverage", format, output)
-
-
-def publish_result(result: "Result", name: str, format: str, output_dir: Path | None) -> None:
-    from ..meta.results import render_result
-
-    emit(render_result(result, format))
-    if output_dir:
-        result.save(output_dir / f"{name}.html")
-        result.save(output_dir / f"{name}.json")

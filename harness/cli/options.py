@@ -35,6 +35,7 @@ Metrics = Annotated[
         help="The metrics, or all.  [default: CEM, accuracy, MAE, macro MAE, tau-a, tau-b]",
     ),
 ]
+Studied = Annotated[str | None, Option(metavar="A,B", help="The metrics to study.  [default: all]")]
 Average = Annotated[
     Literal["topics", "pooled"] | None,
     Option(help="The mean over topics, or all items as one.  [default: topics, if there are any]"),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..meta.results import Result
     from ..report import Report
 
 
@@ -44,3 +45,12 @@ def publish(report: Report, format: str, output_dir: Path | None) -> None:
     emit(files.get(format) or render(report, format))
     for name, content in files.items():
         write_atomically(Path(output_dir or "", f"report.{name}"), content)
+
+
+def publish_result(result: Result, name: str, format: str, output_dir: Path | None) -> None:
+    from ..meta.results import render_result
+
+    emit(render_result(result, format))
+    if output_dir:
+        result.save(output_dir / f"{name}.html")
+        result.save(output_dir / f"{name}.json")

@@ -6,11 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from . import options
-from .meta import Studied, publish_result
+from .output import publish_result
 
 
 def properties(
-    metrics: Studied = None,
+    metrics: options.Studied = None,
     seed: options.Seed = 0,
     format: options.Format = "table",
     output: Annotated[

@@ -117,10 +117,15 @@ def _names_an_answer(names: list[str] | None) -> bool:
 
 
 def _same_answer_column(stated: list[str], names: list[str] | None) -> bool:
-    """Whether a header agrees with the gold's stated columns, which may then name its others."""
+    """Whether a header without ids agrees with the gold's stated columns, which then name them."""
     known = [_ROLE_OF.get(_key(name), "-").replace("prediction", "label") for name in names or ()]
     agree = all(role in (own, "-") for own, role in zip(stated, known, strict=False))
-    return len(known) == len(stated) and agree and not {*map(_key, names or ())} & {*_GOLD_NAMES}
+    return (
+        "id" not in known
+        and len(known) == len(stated)
+        and agree
+        and not {*map(_key, names or ())} & {*_GOLD_NAMES}
+    )
 
 
 def _contradiction(stated: list[str], names: list[str] | None) -> int | None:
