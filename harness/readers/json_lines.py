@@ -32,7 +32,9 @@ def json_lines(blocks: Iterator[str], path: Path, keys: dict[str, None]) -> Iter
                 f"{path}, line {number:,}, takes the file past {_MAX_KEYS:,} different keys. Write "
                 'each item with the same keys, such as {"id": "7", "label": 2}.'
             )
-        yield joined(_cell(record.get(key)) for key in keys)
+        row = joined(_cell(record.get(key)) for key in keys)
+        # An object of nulls is an item without a label, and must not pass for a blank line.
+        yield joined(["null"] * len(keys)) if record and row.isspace() else row
 
 
 def _cell(value: Any) -> str:

@@ -105,6 +105,11 @@ def test_stated_columns_that_contradict_the_header_are_refused(write):
     assert "another role than its header" in score(gold, gold, "--columns", "id,topic,label").error
 
 
+def test_a_json_line_of_nulls_is_an_item_and_no_blank_line(write):
+    gold = write("gold.jsonl", '{"label": 1}\n{"label": null}\n{"label": 2}\n')
+    assert "line 2, has the label 'null'" in score(gold, gold).error
+
+
 def test_a_utf8_file_is_not_garbled_by_the_encoding_of_another(write):
     gold = write("gold.csv", "\ufefftopic,id,label\nq,a,1\nq,b,2\n")
     assert "line 1, is not cp1252" in score(gold, gold, "--encoding", "cp1252").error
