@@ -266,8 +266,8 @@ def test_under_a_launcher_the_work_is_shared_and_reported_once(task, out, launch
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     found = scores(Outcome(done.returncode, done.stdout, done.stderr))
-    # A launcher ends with a traceback of its own, which may quote ours.
-    assert done.stderr.partition("Traceback")[0].count("names no class of the task") == 1
+    # accelerate ends with an error of its own, which quotes ours.
+    assert done.stderr.partition("RuntimeError")[0].count("names no class of the task") == 1
     trained = [name for name in found if name != "majority"]
     assert len(trained) == 2
     for name in trained:
