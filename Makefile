@@ -26,6 +26,7 @@ lint: .venv/development.stamp
 	$(BIN)/lint-imports
 
 bench: .venv/development.stamp
+	$(BIN)/python -m compileall -q cem_ord harness  # as pip does for every other package
 	$(BIN)/python -m benchmarks.speed
 
 $(BIN)/python:
