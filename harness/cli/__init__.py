@@ -1,5 +1,7 @@
 """The `cem-ord` command. Each command imports its work only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -49,6 +51,8 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Python's last search for garbage, as it exits, takes an eighth of a small job's time.
+    atexit.register(gc.freeze)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: tell("warning", message)
         try:

@@ -81,25 +81,36 @@ class Match:
         """Count the answers, and say whether the run has several lines for some gold item."""
         self._items = items
         self._answers = number_answers(self._rows, run, items, self._gold, self._rules)
-        # One row for each key, or ids that repeat on both sides would multiply.
-        self._by_key = (
-            "(SELECT key, min(answer) AS answer, count(*) AS lines "
-            f"FROM {self._answers.query} GROUP BY key)"
-        )
-        joined = (
-            "SELECT topic, label, answer, count(*) AS items, sum(lines)::BIGINT AS lines "
-            f"FROM {items} FULL JOIN {self._by_key} USING (key) GROUP BY ALL"
-        )
-        groups, answers, counts, lines = self._workspace.arrays(
-            f"SELECT coalesce(groups.rowid, -1) AS group_, coalesce(answer, {ABSENT}) AS answer, "
-            "joined.items, coalesce(lines, 0) AS lines "
-            f"FROM ({joined}) AS joined "
-            f"LEFT JOIN {self._gold.groups} AS groups USING (topic, label)"
-        )
+        self._by_key = f"(SELECT key, answer, 1 AS lines FROM {self._answers.query})"
+        groups, answers, counts, lines = self._joined()
+        if counts[groups >= 0].sum() > self._gold.lines:
+            # Merging a key's lines takes as long as the join, so only a run that needs it pays.
+            self._by_key = (
+                "(SELECT key, min(answer) AS answer, count(*) AS lines "
+                f"FROM {self._answers.query} GROUP BY key)"
+            )
+            groups, answers, counts, lines = self._joined()
         self._extra = int(lines[groups < 0].sum())
         kept = (groups >= 0) & (self._gold.code_of[groups] != LEFT_OUT)
         self.groups, self.answers, self.items = groups[kept], answers[kept], counts[kept]
         return bool((lines > counts)[kept].any())
+
+    def _joined(self) -> list[np.ndarray]:
+        """The gold's group (-1 for none) and the answer, with their items and the run's lines."""
+        # Ids that repeat on both sides multiply. Without that, the limit is never reached.
+        pairs = (
+            f"SELECT topic, label, answer, lines FROM {self._items} FULL JOIN {self._by_key} "
+            f"USING (key) LIMIT {self._gold.lines + self._run.length + 1}"
+        )
+        counted_pairs = (
+            "SELECT topic, label, answer, count(*) AS items, sum(lines)::BIGINT AS lines "
+            f"FROM ({pairs}) GROUP BY ALL"
+        )
+        return self._workspace.arrays(
+            f"SELECT coalesce(groups.rowid, -1) AS group_, coalesce(answer, {ABSENT}) AS answer, "
+            f"joined.items, coalesce(lines, 0) AS lines FROM ({counted_pairs}) AS joined "
+            f"LEFT JOIN {self._gold.groups} AS groups USING (topic, label)"
+        )
 
     def _matched(self) -> str:
         """SQL for the run's lines that answer a gold item which is scored."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,8 +31,6 @@ class Workspace:
     @classmethod
     @contextmanager
     def open(cls) -> Iterator[Workspace]:
-        import os
-
         import duckdb
 
         with tempfile.TemporaryDirectory(prefix="cem-ord-") as folder:
@@ -40,6 +39,8 @@ class Workspace:
                 "threads": min(os.cpu_count() or 1, _MAX_THREADS),
                 "temp_directory": str(Path(folder, "spill")),
                 "autoinstall_known_extensions": False,
+                # Files are read once, so a cache would only take the join's memory.
+                "enable_external_file_cache": False,
             }
             with duckdb.connect(config=config) as connection:
                 connection.execute("SET enable_progress_bar = false")

@@ -51,6 +51,16 @@ def test_one_answer_serves_every_gold_line_with_that_id(write):
     assert score(gold, run).cem == pytest.approx(WORKED)
 
 
+def test_an_id_that_repeats_on_both_sides_does_not_multiply(write):
+    # Ten billion pairs of lines, were each of the gold's paired with each of the run's.
+    times, header = 100_000, ("id", "label")
+    gold = write("gold.tsv", [header, *items(LABELS), *[("a", 1)] * times])
+    run = write("run.tsv", [header, *[("a", 1)] * times, *items(ANSWERS), ("z", 1), ("z", 2)])
+    system = score(gold, run).system
+    assert system["confusion"] == [[times + 2, 1, 0, 0], [0, 1, 0, 0], [1, 0, 1, 0]]
+    assert (system["repeated"], system["extra"]) == (times, 2)
+
+
 def test_ids_that_nearly_all_repeat_are_warned_of(write):
     gold, run = (
         write(name, [("id", "label"), *items(labels, "aaaaab")])
