@@ -10,6 +10,7 @@ import evaluate
 
 from .accumulator import Accumulator
 from .association import pearson
+from .callers import dropped_by_combine
 from .class_ids import with_class_names
 from .closeness import proximity
 from .columns import Column
@@ -130,6 +131,8 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
         prediction = plurals.pop("predictions", prediction)
         reference = plurals.pop("references", reference)
         topic = plurals.pop("topics", topic)
+        if topic is None and sample_weight is None:
+            topic, sample_weight = dropped_by_combine()
         if plurals:
             raise TypeError(f"add takes no {min(plurals)!r}. Give options to load or compute.")
         self._batches.add(
@@ -148,6 +151,8 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
         sample_weight: Any = None,
     ) -> None:
         """Add a batch of items. A refused batch leaves the earlier ones as they were."""
+        if topics is None and sample_weight is None:
+            topics, sample_weight = dropped_by_combine()
         self._batches.add(references, predictions, topics, sample_weight)
 
     def compute(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .accumulator import Accumulator
+from .callers import trainer_shuffles, trainer_starts_evaluating
 from .columns import Column, read_column, to_array
 from .confusion import Confusion, from_tally
 from .counts import check_tie_weight
@@ -38,8 +39,7 @@ def compute_metrics(
         labels: The classes from lowest to highest: their ids, or their names with `label2id`.
         label2id: The model's `config.label2id`.
         metrics: A list of names or "all"; by default, the default columns.
-        topics: The topic of each example, in the order of the evaluation set. Not for
-            train_sampling_strategy="group_by_length", under which Trainer shuffles that set.
+        topics: The topic of each example, in the order of the evaluation set.
         tie_weight: As in `cem_ord_score`.
         ignore_index: The gold id of padding.
         round: Take a regression head's output to the nearest class.
@@ -118,6 +118,13 @@ class _TrainerMetrics:
         self._logit_ids: Scale | None = None
 
     def __call__(self, prediction: Any, compute_result: bool = True) -> dict[str, float]:
+        if self._topics is not None and trainer_shuffles():
+            raise ValueError(
+                "Under group_by_length, Trainer shuffles the evaluation set too, so topics would "
+                "go to the wrong examples. Choose another train_sampling_strategy, or drop topics."
+            )
+        if self._examples and trainer_starts_evaluating():
+            self._reset()  # the last evaluation was interrupted between two batches
         outputs, gold = prediction[0], prediction[1]
         # eval_do_concat_batches=False hands over lists of batches.
         listed = isinstance(gold, list) and len(gold) and getattr(gold[0], "ndim", 0)

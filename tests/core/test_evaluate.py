@@ -108,6 +108,18 @@ def test_it_combines_with_other_modules(load):
     assert combined.compute() == pytest.approx({"cem_ord": WORKED_CEM, "mae": 0.5})
 
 
+def test_topics_and_weights_count_although_combine_strips_them(load):
+    gold, predicted = [1, 2, 3, 1, 2, 2], [1, 3, 3, 2, 2, 1]
+    combined = evaluate.combine([load()])
+    combined.add(reference=gold[0], prediction=predicted[0], topic="a", sample_weight=2)
+    combined.add_batch(
+        references=gold[1:], predictions=predicted[1:], topics=[*"aabbb"], sample_weight=[1] * 5
+    )
+    first = reference.cem([1, *gold[:3]], [1, *predicted[:3]])
+    second = reference.cem(gold[3:], predicted[3:])
+    assert combined.compute() == pytest.approx({"cem_ord": (first + second) / 2})
+
+
 @pytest.mark.parametrize(
     "batch",
     [

@@ -106,6 +106,34 @@ def test_token_labels_leave_out_their_padding_and_take_their_examples_topic(tmp_
 
 
 @every_loop
+def test_topics_are_refused_where_trainer_shuffles_the_evaluation_set(tmp_path, arguments):
+    arguments = arguments | {"train_sampling_strategy": "group_by_length"}
+    by_topic = compute_metrics(topics=np.arange(len(GOLD)) // 25)
+    with pytest.raises(ValueError, match="shuffles the evaluation set"):
+        make_trainer(tmp_path, by_topic, arguments=arguments).evaluate(HELD_OUT)
+    trainer = make_trainer(tmp_path, compute_metrics(), arguments=arguments)
+    answers = outputs_of(trainer.model).argmax(-1)
+    assert cem_of(trainer) == pytest.approx(reference.cem(GOLD, answers))
+
+
+def test_an_interrupted_evaluation_leaves_nothing_for_the_next(tmp_path):
+    class Interrupt(transformers.TrainerCallback):
+        batches = 0
+
+        def on_prediction_step(self, *_, **__):
+            self.batches += 1
+            if self.batches == 3:
+                raise KeyboardInterrupt
+
+    arguments = {"batch_eval_metrics": True}
+    trainer = make_trainer(tmp_path, compute_metrics(), None, arguments, callbacks=[Interrupt()])
+    with pytest.raises(KeyboardInterrupt):
+        trainer.evaluate(HELD_OUT)
+    answers = outputs_of(trainer.model).argmax(-1)
+    assert cem_of(trainer) == pytest.approx(reference.cem(GOLD, answers))
+
+
+@every_loop
 @pytest.mark.parametrize(
     "options",
     [
