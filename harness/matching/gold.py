@@ -17,7 +17,7 @@ from ..readers import Rows
 from ..readers.rows import OVERFLOW, too_many_cells
 from ..readers.workspace import literal
 from .keys import Keyed
-from .misreading import check_ids, check_spellings, check_topic_sizes
+from .misreading import check_first_row, check_ids, check_spellings, check_topic_sizes
 from .rules import Rules
 
 LEFT_OUT = -1
@@ -33,6 +33,7 @@ class Gold:
         self.rows, self._rules, self._workspace = rows, rules, rows.workspace
         if labelled:
             rows.require("label", "--columns")
+            check_first_row(rows)
         self._label = "label" if labelled else literal(str(next(iter(rules.scale or [0]))))
         self._keyed: dict[tuple[str, ...], Keyed] = {}
         self.key_roles = tuple(role for role in ("topic", "id") if rows.has(role))

@@ -20,6 +20,23 @@ def _misread(rows: Rows, sign: str, example: str) -> str:
     )
 
 
+def check_first_row(rows: Rows) -> None:
+    """pandas heads nameless columns with 0, 1, 2, which could also be an item."""
+    first, *others = (cells for _, cells in rows.sheet.head.rows)
+    if not rows.roles.guessed or not others or first != [*map(str, range(len(first)))]:
+        return
+    if len(first) == 1:
+        fits_in = len(others) < 20 or first in others
+    else:  # the next id, or the same topic
+        fits_in = others[0][0] == ("1" if len(first) == 2 else "0")
+    if not fits_in:
+        warnings.warn(
+            f"{rows.name} begins with {', '.join(first)}, which is scored as an item. If pandas "
+            f"wrote it as a header, save with header=False; if not, pass --columns={rows.reading}.",
+            stacklevel=1,
+        )
+
+
 def check_spellings(rows: Rows, spellings: int) -> None:
     if spellings > MAX_SPELLINGS:
         sign = f"has {spellings:,} different labels, where the limit is {MAX_CLASSES:,} classes"

@@ -137,6 +137,23 @@ def test_the_advice_for_pandas_nameless_index_works(write):
     assert score(gold, run, "--columns", "id,label").cem == pytest.approx(WORKED)
 
 
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_the_numbers_that_pandas_heads_nameless_columns_with_are_warned_of(width, write):
+    rows = [(f"topic {n % 2}", f"id {n}", label)[-width:] for n, label in enumerate(LABELS * 5)]
+    path = write("gold.tsv", [range(width), *rows])
+    assert "header=False" in score(path, path).err
+    stated = ",".join(("topic", "id", "label")[-width:])
+    assert "header=False" not in score(path, path, "--columns", stated).err
+
+
+@pytest.mark.parametrize(
+    "rows", [[(0,), (1,), (2,)] * 10, [*enumerate(LABELS)], [(0, n, n + 1) for n in (1, 2, 3)]]
+)
+def test_an_item_that_only_resembles_such_a_header_gets_no_warning(rows, write):
+    path = write("gold.tsv", rows)
+    assert "header=False" not in score(path, path).err
+
+
 def test_ids_that_the_databases_own_hash_confuses_stay_apart(write):
     ids = [f"{a:08}{b:08}" for a in range(100) for b in range(100)]
     gold = write("gold.tsv", [(name, n % 7) for n, name in enumerate(ids)])
