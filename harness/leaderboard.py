@@ -234,6 +234,12 @@ def _too_few(panel: Panel, settings: Settings, comparisons: int) -> list[str]:
     if rare:
         which = ", ".join(rare) if len(rare) <= 5 else f"{len(rare):,} classes"
         caveats.append(f"The gold has under {_FEW} items of {which}, so intervals are unreliable.")
+    # Its bias passes for an effect unless each cell of the table has a hundred items or so.
+    enough = 100 * np.count_nonzero(sizes) ** 2
+    if "mutual_information" in settings.metrics and not panel.topics and units < enough:
+        caveats.append(
+            f"With under {enough:,} items, mutual information and its interval tend to be too high."
+        )
     if comparisons and comparisons * 2.0 ** (1 - min(units, 100)) > ALPHA:
         caveats.append(
             f"With {counted(units, settings.unit[:-1])} and {counted(comparisons, 'comparison')}, "

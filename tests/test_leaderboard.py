@@ -69,3 +69,11 @@ def test_every_option_that_changes_a_number_changes_the_signature(many):
     signatures = {score(gold, runs[:2], topics=topics, **option).signature for option in options}
     signatures.add(score(gold[::-1], runs[:2], topics=topics).signature)
     assert len(signatures) == len(options) + 1
+
+
+@pytest.mark.parametrize(("items", "warned"), [(398, True), (400, False)])
+def test_mutual_information_on_few_items_has_a_caveat(items, warned):
+    gold = [1, 2] * (items // 2)
+    report = score(gold, gold, metrics="cem_ord,mutual_information", resamples=100)
+    assert any("mutual information" in caveat for caveat in report.caveats) == warned
+    assert score(gold, gold, resamples=100).caveats == []
