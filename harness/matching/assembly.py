@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -29,6 +30,9 @@ from .sources import Source, as_source, is_path, name_runs
 
 if TYPE_CHECKING:
     from cem_ord.counts import Integers
+
+# Not all, since the gold may have been corrected after the run took its copy.
+_COPIED_SHARE = 0.9
 
 
 def build_panel(
@@ -109,7 +113,7 @@ def _run_openers(
             "to score, as in --columns label=NAME,prediction=NAME,prediction=NAME."
         )
     return {
-        name: partial(rows.with_label_from, index, f"{rows.name} ({name})")
+        name: partial(rows.with_column, "label", index, f"{rows.name} ({name})")
         for name, index in rows.roles.predictions.items()
     }
 
@@ -130,7 +134,8 @@ def _match_all(
             stored.append(match.store_items())
         match.release()
         if rows.sheet is not gold.rows.sheet:
-            _warn_if_a_copy(gold, match, rows)
+            if rules.run_purpose != "run" and not rows.roles.predictions:
+                _warn_if_a_copy(gold, match, rows)
             rows.sheet.discard()
     if len(problems) > 1:
         problems.insert(0, f"{len(problems)} of {counted(len(openers), 'run')} cannot be scored.")
@@ -141,12 +146,16 @@ def _match_all(
 
 def _warn_if_a_copy(gold: Gold, match: Match, rows: Rows) -> None:
     """A run often carries the gold beside its own answers, under a header that we do not know."""
-    if rows.roles.unknown and all(label in gold.scale for label in match.labels.values()):
+    others = [name for name in rows.roles.unknown if name]
+    if others and all(label in gold.scale for label in match.labels.values()):
         answers = _codes(match, gold.scale)[match.answers]
-        if (answers == gold.code_of[match.groups])[answers < len(gold.scale)].all():
+        equal = match.items[answers == gold.code_of[match.groups]].sum()
+        answered = match.items[answers < len(gold.scale)].sum()
+        if equal >= _COPIED_SHARE * answered:
             warnings.warn(
-                f"{rows.name}, read as {rows.reading}, equals the gold. If another column holds "
-                f"its answers, name it, as in --run-columns label={rows.roles.unknown[-1]}.",
+                f"{rows.name}, read as {rows.reading}, equals the gold in {equal:,} of "
+                f"{answered:,} answers. If another column holds its answers, name it, as in "
+                f"--run-columns {shlex.quote(f'label={others[-1]}')}.",
                 stacklevel=1,
             )
 

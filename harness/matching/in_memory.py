@@ -9,6 +9,7 @@ from cem_ord.columns import Column, read_column, warn_if_misaligned
 from cem_ord.scale import plain_value
 
 from ..errors import InputError
+from ..readers.headers import ROLE_OF, name_key
 from .sources import Source
 
 
@@ -43,20 +44,26 @@ def _columns_of(data: Any) -> dict[str, Any]:
     import narwhals as nw
 
     if hasattr(data, "features") and hasattr(data, "column_names"):  # a datasets.Dataset
+        if getattr(data, "format", {}).get("type") in ("arrow", "pandas", "polars"):
+            data = data.with_format(None)  # these lose a ClassLabel's names
         return {name: data[name] for name in data.column_names}
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, nw.DataFrame):
         native = frame.to_native()
-        index: Any = getattr(native, "index", None)  # pandas, perhaps indexed by id
-        levels = {
-            name: index.get_level_values(name) for name in getattr(index, "names", ()) if name
-        }
-        data = levels | {name: native[name] for name in frame.columns}
+        data = _named_levels(native) | {name: native[name] for name in frame.columns}
     elif not isinstance(data, Mapping):
-        data = {"label": data}
+        levels = _named_levels(data)
+        has_ids = any(ROLE_OF.get(name_key(str(name))) == "id" for name in levels)
+        data = (levels if has_ids else {}) | {"label": data}
     return {str(name): values for name, values in data.items()}
+
+
+def _named_levels(data: Any) -> dict[Any, Any]:
+    """Of a pandas index, which may hold the ids."""
+    index: Any = getattr(data, "index", None)
+    return {name: index.get_level_values(name) for name in getattr(index, "names", ()) if name}
 
 
 def _texts(column: Column) -> list[str]:

@@ -15,7 +15,13 @@ from ..readers.rows import OVERFLOW
 from .answers import UNUSABLE, number_answers
 from .gold import LEFT_OUT, Gold
 from .keys import Keyed
-from .pairing import check_positions, in_same_order, key_roles, refuse_ids_of_several_topics
+from .pairing import (
+    check_positions,
+    in_same_order,
+    key_roles,
+    refuse_ids_of_several_topics,
+    refuse_swapped_lines,
+)
 from .rules import Rules
 
 ABSENT = -1
@@ -40,6 +46,8 @@ class Match:
             repeats = self._count(items.by_name, self._run.by_name)
             without_topics = roles != gold.key_roles
             if (repeats or without_topics) and in_same_order(items, self._run):
+                if repeats:
+                    refuse_swapped_lines(gold.rows, rows, roles)
                 self._count(items.by_line, self._run.by_line)
             else:
                 if without_topics:
@@ -230,10 +238,15 @@ class Match:
         doubtful = self.answers >= self._answers.first_doubtful
         if doubtful.any():
             line, text = self._first(np.unique(self.answers[doubtful]).tolist())
+            advice = (
+                "leave the label empty where it has no answer"
+                if self._rules.scale
+                else "declare it with --labels"
+            )
             warnings.warn(
                 f"{self._rows.name} has {counted(self._total(doubtful), 'answer')} that --round "
                 f"moves onto the scale {self._gold.scale} from a whole number or from far outside "
-                f"(first on {line}: {text}). Check that the run uses the gold's scale, and declare "
-                "it with --labels.",
+                f"(first on {line}: {text}). Check that the run uses the gold's scale, and "
+                f"{advice}.",
                 stacklevel=1,
             )

@@ -66,6 +66,31 @@ def in_same_order(items: Keyed, run: Keyed) -> bool:
     return _first_difference(items, run) is None
 
 
+def refuse_swapped_lines(gold: Rows, rows: Rows, roles: tuple[str, ...]) -> None:
+    """Lines with the same id are matched in order, unless another column shows that to be wrong."""
+    ours, theirs = (
+        side.roles.unknown | ({"text": side.roles.columns["text"]} if side.has("text") else {})
+        for side in (gold, rows)
+    )
+    for name in (name for name in ours if name and name in theirs):
+        items, run = (
+            Keyed(side.with_column("text", index), (*roles, "text"), "''", topics=False)
+            for side, index in ((gold, ours[name]), (rows, theirs[name]))
+        )
+        lacking = (
+            f"SELECT key FROM {items.by_name} EXCEPT ALL SELECT key FROM {run.by_name} LIMIT 1"
+        )
+        if not rows.workspace.one(lacking) and (places := _first_difference(items, run)):
+            raise InputError(
+                f"{rows.name}, {rows.line(places[1] or 0)}, has another {quoted(name)} than "
+                f"{gold.name}, {gold.line(places[0] or 0)}: the lines of the "
+                f"{rows.item(places[1] or 0)} are in another order. Give each item an id of its "
+                "own, or sort the run as the gold is."
+            )
+        items.drop()
+        run.drop()
+
+
 def refuse_ids_of_several_topics(items: Keyed, rows: Rows) -> None:
     """A run without topics cannot say which topic's item it means."""
     (place,) = rows.workspace.one(

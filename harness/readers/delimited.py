@@ -2,18 +2,20 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
 from .layout import Layout, usual_width
-from .separators import QUOTING_SEPARATORS, find_separator
+from .separators import QUOTING_SEPARATORS
 from .text import MAX_LINE
 
 _SPACES = " \xa0\u2009\u202f\u3000"
 _PADDING = re.compile(f"(?<![^\t\n])[{_SPACES}]+|(?<![{_SPACES}])[{_SPACES}]+(?=[\t\n])")
 _WRAPPED = re.compile('(?<![^\t\n])"([^\t\n]*)"(?=[\t\n])')
+_SPANNING = re.compile('"(?<![^\t\n]")(?:[^"\t\n]++|"")*+\n(?:[^"\t]++|"")*+"(?=[\t\n])')
 _BREAKS = str.maketrans("\t\r\n\0", "    ")
 
 
@@ -23,21 +25,39 @@ def joined(cells: Iterable[str]) -> str:
 
 
 def delimited_lines(
-    blocks: Iterator[str], path: Path, suffix: str, layout: Layout
+    blocks: Iterator[str], path: Path, separator: str | None, layout: Layout
 ) -> Iterator[str]:
-    start = next(blocks, "\n")
-    separator = find_separator(start, suffix, layout)
-    blocks = chain([start], blocks)
     if layout.columns == ("text",):
         return (_trimmed(block.replace("\t", " ").replace("\r", " ")) for block in blocks)
     if separator in QUOTING_SEPARATORS:
         return _csv_lines(blocks, path, separator)
     tabbed = (_with_tabs(block, separator) for block in blocks)
     start = next(tabbed)
-    width = usual_width(line.split("\t") for line in re.split("[\r\n]", start, maxsplit=60)[:60])
+    rows = [line.split("\t") for line in re.split("[\r\n]", start, maxsplit=60)[:60]]
+    width = usual_width(rows)
     # A lone carriage return ends a line if a whole row follows; otherwise it is inside a text.
     line_end = re.compile(f"\r(?=\r|\n|$|(?:[^\t\r\n]*\t){{{width - 1}}})")
-    return (_unquoted(_trimmed(_line_fed(block, line_end))) for block in chain([start], tabbed))
+    lines = (_trimmed(_line_fed(block, line_end)) for block in chain([start], tabbed))
+    return map(_unquoted, _warning_of_broken_rows(lines, path, max(map(len, rows))))
+
+
+def _warning_of_broken_rows(blocks: Iterator[str], path: Path, width: int) -> Iterator[str]:
+    """pandas and spreadsheets quote a cell that holds line breaks, also between tabs."""
+    before = 0
+    for block in blocks:
+        yield block
+        for cell in _SPANNING.finditer(block) if '"' in block else ():
+            start, end = block.rfind("\n", 0, cell.start()) + 1, block.find("\n", cell.end())
+            if block.count("\t", start, end) < width:  # or they are whole rows with stray marks
+                line = before + block.count("\n", 0, start) + 1
+                warnings.warn(
+                    f"{path}, line {line:,}, seems to have a quoted cell that spans lines, but "
+                    "each line is read as a row. Save the file as CSV or JSON Lines.",
+                    stacklevel=1,
+                )
+                yield from blocks
+                return
+        before += block.count("\n")
 
 
 def _with_tabs(block: str, separator: str | None) -> str:

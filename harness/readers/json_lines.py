@@ -26,6 +26,11 @@ def json_lines(blocks: Iterator[str], path: Path, keys: dict[str, None]) -> Iter
                 f"{path}, line {number:,}, is no JSON object: {quoted(line)}. Write one on each "
                 'line, such as {"id": "7", "label": 2}.'
             )
+        if record and not keys and all(isinstance(cell, dict | list) for cell in record.values()):
+            raise InputError(
+                f"{path}, line {number:,}, holds a whole table, not one item. Write one item on "
+                'each line, as pandas does with to_json(orient="records", lines=True).'
+            )
         keys.update(dict.fromkeys(record))
         if len(keys) > _MAX_KEYS:
             raise InputError(

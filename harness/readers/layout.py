@@ -21,6 +21,8 @@ class Head(NamedTuple):
 
     rows: list[tuple[int, list[str]]]
     names: list[str] | None
+    # Whether spaces separate the cells.
+    spaced: bool = False
 
 
 @dataclass(frozen=True)

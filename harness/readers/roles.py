@@ -2,37 +2,25 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from cem_ord.scale import as_label
-
 from ..errors import InputError, counted, quoted
+from .headers import (
+    GOLD_NAMES,
+    KNOWN_NAMES,
+    ROLE_OF,
+    find_header,
+    name_key,
+    names_an_answer,
+    refuse_items_above,
+)
 from .layout import HEADER_ROWS, Head, Layout, filled_width, usual_width
 
 # The gold, its items without labels, a run with a stated layout, or one that may share the gold's.
 Purpose = Literal["gold", "ids", "run", "run like the gold"]
 
-_GOLD_NAMES = ("gold", "goldlabel", "reference", "ytrue", "truelabel")
-_KNOWN_NAMES = {
-    "topic": ("topic", "topicid", "entityid", "query", "queryid", "qid"),
-    "id": ("id", "tweetid", "itemid", "docid"),
-    "label": (
-        "label",
-        "labels",
-        "polarity",
-        "rating",
-        "sentiment",
-        "stars",
-        "relevance",
-        *_GOLD_NAMES,
-    ),
-    "prediction": ("prediction", "predictions", "predicted", "predictedlabel", "pred", "ypred"),
-    "text": ("text", "sentence", "reviewtext"),
-}
-_ROLE_OF = {name: role for role, names in _KNOWN_NAMES.items() for name in names}
 _OWN_HEADER = {"topic", "id", "label"}
 _BY_WIDTH = {1: ("label",), 2: ("id", "label"), 3: ("topic", "id", "label")}
 _QRELS = ("topic", "-", "id", "label")
@@ -49,21 +37,17 @@ class Roles:
     # The line of the header, or 0.
     header: int = 0
     # Columns with a header that was neither known nor named.
-    unknown: list[str] = field(default_factory=list)
+    unknown: dict[str, int] = field(default_factory=dict)
     guessed: bool = False
     # Cells past the last column belong to its text.
     open_ended: bool = False
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s_#.:-]", "", name).casefold() or name
 
 
 def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles:
     option = "--run-columns" if purpose.startswith("run") else "--columns"
     stated = list(layout.columns or ())
     wanted = [(role, header) for role, _, header in (c.partition("=") for c in stated) if header]
-    line, names = (0, head.names) if head.names else _find_header(head, wanted, layout)
+    line, names = find_header(head, wanted, layout, name, purpose.startswith("run"))
     body = [cells for number, cells in head.rows if number > line]
     if not body:
         raise InputError(f"{name} has no items. Check that it is the right file, and whole.")
@@ -74,10 +58,13 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         # The test items of a task are its gold without the labels.
         unlabelled = tuple(column for column in stated if column != "label")
         layout = replace(layout, columns=unlabelled or None)
+    if purpose == "ids":
+        wanted = [pair for pair in wanted if pair[0] not in ("label", "prediction")]
+    if purpose == "run like the gold" or (purpose == "ids" and not layout.for_this_file):
+        wanted = [pair for pair in wanted if name_key(pair[1]) in map(name_key, names or ())]
     if purpose == "run like the gold":
-        wanted = [pair for pair in wanted if _key(pair[1]) in map(_key, names or ())]
         fits = _fitting(layout, width) and {"label", "prediction"} & {*stated}
-        if not fits or (_names_an_answer(names) and not _same_answer_column(stated, names)):
+        if not fits or (names_an_answer(names) and not _same_answer_column(stated, names)):
             stated = []
     if stated and not layout.by_name and (clash := _contradiction(stated, names)):
         if layout.for_this_file:
@@ -88,7 +75,7 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         stated = []
     if stated and not layout.by_name:
         roles = _by_position(layout, body, width, names, name, option)
-    elif names and (wanted or len(names) > 1 or _key(names[0]) in _ROLE_OF):
+    elif names and (wanted or len(names) > 1 or name_key(names[0]) in ROLE_OF):
         roles = _by_header(names, wanted, name, option, purpose)
     elif wanted:
         raise InputError(
@@ -107,31 +94,29 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         if not named_label:
             roles.columns["label"] = next(iter(roles.predictions.values()))
     if line and "label" in roles.columns:
-        _refuse_items_above(head, line, roles.columns["label"], layout, name)
+        refuse_items_above(head, line, roles.columns["label"], layout, name)
     roles.header = line
     return roles
 
 
-def _names_an_answer(names: list[str] | None) -> bool:
-    return any(_ROLE_OF.get(_key(name)) in ("label", "prediction") for name in names or ())
-
-
 def _same_answer_column(stated: list[str], names: list[str] | None) -> bool:
     """Whether a header without ids agrees with the gold's stated columns, which then name them."""
-    known = [_ROLE_OF.get(_key(name), "-").replace("prediction", "label") for name in names or ()]
+    known = [
+        ROLE_OF.get(name_key(name), "-").replace("prediction", "label") for name in names or ()
+    ]
     agree = all(role in (own, "-") for own, role in zip(stated, known, strict=False))
     return (
         "id" not in known
         and len(known) == len(stated)
         and agree
-        and not {*map(_key, names or ())} & {*_GOLD_NAMES}
+        and not {*map(name_key, names or ())} & {*GOLD_NAMES}
     )
 
 
 def _contradiction(stated: list[str], names: list[str] | None) -> int | None:
     """The number of a column whose header names a role that is stated for another column."""
     for number, (role, header) in enumerate(zip(stated, names or (), strict=False), 1):
-        known = _ROLE_OF.get(_key(header))
+        known = ROLE_OF.get(name_key(header))
         if (
             known in stated
             and role not in (known, "-")
@@ -139,40 +124,6 @@ def _contradiction(stated: list[str], names: list[str] | None) -> int | None:
         ):
             return number
     return None
-
-
-def _find_header(
-    head: Head, wanted: list[tuple[str, str]], layout: Layout
-) -> tuple[int, list[str] | None]:
-    given = {_key(header) for _, header in wanted}
-    width = usual_width(cells for _, cells in head.rows)
-    best: tuple[int, int, list[str] | None] = (0, 0, None)
-    for line, cells in head.rows[:HEADER_ROWS] if layout.columns != ("text",) else ():
-        keys = [_key(cell) for cell in cells if cell]
-        known = sum(key in _ROLE_OF or key in given for key in keys)
-        # A row with a number or a label in it is an item, even if its topic is called "rating".
-        item = any(
-            _key(cell) not in given
-            and (isinstance(as_label(cell), int | float) or layout.knows(cell))
-            for cell in cells
-        )
-        named = (
-            _names_an_answer(cells) or known > 1 or known == len(keys) or {*keys} & {"id", *given}
-        )
-        title = len(keys) == 1 and filled_width(cells) == 1 < width
-        if named and not title and known > best[0] and (not item or known > 1):
-            best = (known, line, cells)
-    return best[1:]
-
-
-def _refuse_items_above(head: Head, header: int, label: int, layout: Layout, name: str) -> None:
-    for line, cells in head.rows:
-        cell = cells[label] if line < header and label < len(cells) else ""
-        if layout.knows(cell) or isinstance(as_label(cell), int | float):
-            raise InputError(
-                f"{name}, line {line}, has the label {quoted(cell)} above the header on line "
-                f"{header}. Move the header to the top, or remove the line if it is no item."
-            )
 
 
 def _fitting(layout: Layout, width: int) -> list[tuple[str, ...]]:
@@ -228,10 +179,10 @@ def _positions(columns: tuple[str, ...], names: list[str] | None = None) -> Role
 def _by_header(
     names: list[str], wanted: list[tuple[str, str]], name: str, option: str, purpose: Purpose
 ) -> Roles:
-    keys = [_key(header) for header in names]
+    keys = [name_key(header) for header in names]
     columns = ["-"] * filled_width(names)
     for role, header in wanted:
-        found = [i for i, key in enumerate(keys) if key == _key(header)]
+        found = [i for i, key in enumerate(keys) if key == name_key(header)]
         found = [i for i in found if names[i] == header] or found
         if len(found) != 1:
             raise InputError(
@@ -239,13 +190,13 @@ def _by_header(
                 f"header is: {', '.join(map(quoted, names[:30]))}. Correct {option}."
             )
         columns[found[0]] = role
-    for role in _KNOWN_NAMES:
+    for role in KNOWN_NAMES:
         found = [
             index
             for index, key in enumerate(keys)
-            if _ROLE_OF.get(key) == role
+            if ROLE_OF.get(key) == role
             and columns[index] == "-"
-            and (purpose == "gold" or key not in _GOLD_NAMES)
+            and (purpose == "gold" or key not in GOLD_NAMES)
         ]
         if role in columns or not found:
             continue
@@ -265,15 +216,15 @@ def _by_header(
     lone = "id" in columns and columns.count("-") == 1 and purpose != "ids"
     if lone and not {"label", "prediction"} & {*columns}:
         other = columns.index("-")
-        if keys[other] and keys[other] not in _ROLE_OF:
+        if keys[other] and keys[other] not in ROLE_OF:
             columns[other] = "label"
     roles = _positions(tuple(columns), names)
-    roles.unknown = [header for header, role in zip(names, columns, strict=False) if role == "-"]
+    roles.unknown = {names[index]: index for index, role in enumerate(columns) if role == "-"}
     return roles
 
 
 def _predicts(keys: list[str]) -> bool:
-    return any(_ROLE_OF.get(key) == "prediction" for key in keys)
+    return any(ROLE_OF.get(key) == "prediction" for key in keys)
 
 
 def _by_width(body: list[list[str]], width: int, name: str, option: str, purpose: Purpose) -> Roles:

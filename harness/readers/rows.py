@@ -29,9 +29,9 @@ class Rows:
     def has(self, role: str) -> bool:
         return role in self.roles.columns
 
-    def with_label_from(self, index: int, name: str) -> Rows:
-        roles = replace(self.roles, columns=self.roles.columns | {"label": index})
-        return replace(self, name=name, roles=roles)
+    def with_column(self, role: str, index: int, name: str | None = None) -> Rows:
+        roles = replace(self.roles, columns=self.roles.columns | {role: index})
+        return replace(self, name=name or self.name, roles=roles)
 
     @property
     def query(self) -> str:
@@ -73,7 +73,7 @@ class Rows:
 
     def require(self, role: str, option: str) -> None:
         if not self.has(role):
-            others = ", ".join(map(quoted, self.roles.unknown[:30]))
+            others = ", ".join(map(quoted, [*self.roles.unknown][:30]))
             raise InputError(
                 f"{self.name} has no {role} column{f' among {others}' if others else ''}. "
                 f"Name it, as in {option} {role}=NAME."

@@ -14,6 +14,7 @@ from ..errors import InputError
 from .delimited import delimited_lines
 from .json_lines import json_lines
 from .layout import Head, Layout
+from .separators import find_separator
 from .text import MAX_LINE, text_blocks
 from .workbooks import workbook_lines
 from .workspace import Workspace, literal
@@ -51,6 +52,7 @@ def open_sheet(workspace: Workspace, source: Any, layout: Layout) -> Sheet:
     if source.is_dir() or suffix in (".parquet", ".pq"):
         return _typed_sheet(workspace, *_parquet_relation(workspace, source))
     keys: dict[str, None] = {}
+    separator = None
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         lines = workbook_lines(source)
     else:
@@ -61,12 +63,13 @@ def open_sheet(workspace: Workspace, source: Any, layout: Layout) -> Sheet:
         if suffix in (".jsonl", ".ndjson", ".json") or looks_like_json:
             lines = json_lines(blocks, source, keys)
         else:
-            lines = delimited_lines(blocks, source, suffix, layout)
+            separator = find_separator(start, suffix, layout)
+            lines = delimited_lines(blocks, source, separator, layout)
     copy = workspace.folder / workspace.new_name()
     with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
         # An accent may be typed as one character or as two; an id is the same either way.
         file.writelines(unicodedata.normalize("NFC", part) for part in lines)
-    return _TextSheet(copy, list(keys) or None)
+    return _TextSheet(copy, list(keys) or None, spaced=separator == " ")
 
 
 def parquet_parts(folder: Path) -> list[Path]:
@@ -113,11 +116,11 @@ class _TextSheet:
 
     unit = "line"
 
-    def __init__(self, path: Path, names: list[str] | None) -> None:
+    def __init__(self, path: Path, names: list[str] | None, spaced: bool) -> None:
         self._path = path
         with path.open(encoding="utf-8", newline="\n") as file:
             rows = ((n, line[:-1].split("\t")) for n, line in enumerate(file, 1) if line.strip())
-            self.head = Head(list(islice(rows, _HEAD_ROWS)), names)
+            self.head = Head(list(islice(rows, _HEAD_ROWS)), names, spaced)
         # DuckDB clears a buffer of this size, which is most of the time that a small file takes.
         longest = min(path.stat().st_size + 100, 4 * MAX_LINE)
         self.relation = (

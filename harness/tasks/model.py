@@ -140,6 +140,8 @@ class Task(_Section):
     def run_layout(self) -> Layout:
         """Unless the task says otherwise, a run is the gold's layout with or without the text."""
         files = self.files or Files()
+        if not files.run_columns and files.layout.by_name:
+            return self.gold_layout
         if files.run_columns or "id" not in (files.columns or ()):
             return self._layout(files.run_columns, ())
         gold = [files.columns or (), *files.other_columns]

@@ -45,6 +45,23 @@ def test_pandas_indexes_in_different_orders_are_not_paired_silently(kind):
         cem(kind(LABELS, index=IDS), {"mine": kind(ANSWERS[::-1], index=IDS[::-1])})
 
 
+def test_series_indexed_by_id_are_matched_by_it():
+    gold, run = (pd.Series(labels, pd.Index(IDS, name="id")) for labels in (LABELS, ANSWERS))
+    assert cem(gold, {"mine": run[::-1]}) == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize("format", ["pandas", "polars", "arrow", "numpy"])
+def test_a_datasets_format_does_not_hide_its_class_names(format):
+    words = np.array(["", "low", "medium", "high"])
+    gold, run = (
+        datasets.Dataset.from_dict({"label": words[labels]})
+        .class_encode_column("label")
+        .with_format(format)
+        for labels in (LABELS, ANSWERS)
+    )
+    assert cem(gold, {"mine": run}, labels=words[1:].tolist()) == pytest.approx(WORKED)
+
+
 def test_an_ordered_categorical_declares_the_scale():
     words = np.array(["", "low", "medium", "high"])
     gold = pd.Series(pd.Categorical(words[LABELS], words[1:], ordered=True))

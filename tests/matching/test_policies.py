@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 import reference
-from command_line import score
+from command_line import cem_ord, score
 from table_formats import FORMATS
 
 WORKED = 0.7700885607
@@ -238,6 +238,51 @@ def test_a_run_that_carries_the_gold_is_not_scored_as_perfect(gold, write):
     assert "--run-columns label=bert" in score(gold, run("id", "label", "bert")).err
     stated = score(gold, run("id", "label", "bert"), "--run-columns", "label=bert")
     assert stated.cem == pytest.approx(WORKED)
+
+
+def test_a_run_that_carries_an_older_gold_is_warned_of(write):
+    ids, labels = range(1, 61), LABELS * 10
+    gold = write("gold.tsv", items([2, *labels[1:]], ids))
+    run = write(
+        "run.tsv", [("id", "label", "my model"), *zip(ids, labels, ANSWERS * 10, strict=True)]
+    )
+    assert "in 59 of 60 answers" in score(gold, run).err
+    assert "--run-columns 'label=my model'" in score(gold, run).err
+    assert score(gold, run, "--run-columns", "label=label").err == ""
+
+
+@pytest.mark.parametrize("column", ["model", "text"])
+def test_lines_of_one_id_are_not_matched_in_order_if_another_column_is_swapped(column, write):
+    def table(name, cells, labels):
+        return write(name, [("id", column, "label"), *zip("aabcde", cells, labels, strict=True)])
+
+    gold = table("gold.tsv", "xyxxxx", LABELS)
+    assert (
+        f"line 2, has another '{column}'" in score(gold, table("run.tsv", "yxxxxx", ANSWERS)).error
+    )
+    for cells in ("xyxxxx", "pqrstu"):  # in order, or something else under the same name
+        assert score(gold, table("run.tsv", cells, ANSWERS)).cem == pytest.approx(WORKED)
+
+
+@pytest.fixture
+def task_by_header(write):
+    columns = '{ id = "Ticket", label = "Priority", text = "Description" }'
+    return write("t.toml", f"format_version = 1\nlabels = [1, 2, 3]\nfiles.columns = {columns}\n")
+
+
+@pytest.mark.parametrize("header", ["Ticket prediction", "Ticket Priority", "id label", ""])
+def test_a_tasks_column_names_serve_its_runs_too(header, task_by_header, write):
+    rows = ((*item, "text") for item in items(LABELS))
+    gold = write("gold.tsv", [("Ticket", "Priority", "Description"), *rows])
+    run = write("run.tsv", [header.split(), *items(ANSWERS)[::-1]])
+    outcome = score(gold, run, "--task", task_by_header)
+    assert (outcome.cem, outcome.system["extra"], outcome.err) == (pytest.approx(WORKED), 0, "")
+
+
+@pytest.mark.parametrize("ids", ["Ticket,Description\na,x\nb,y\n", "a\nb\n"])
+def test_a_tasks_column_names_serve_its_unlabelled_items_too(ids, task_by_header, write):
+    run, ids = write("run.csv", "Ticket,prediction\nb,1\na,2\n"), write("ids.csv", ids)
+    assert "2 of 2" in cem_ord("check", run, "--ids", ids, "--task", task_by_header).out
 
 
 def test_files_are_not_matched_by_position_while_a_column_might_hold_ids(write):

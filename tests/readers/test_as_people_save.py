@@ -30,6 +30,11 @@ VARIANTS = {
     "decimal commas": lambda t: t.replace("\n", ",0\n"),
     "spaces and decimal commas": lambda t: t.replace("\n", ",0\n").replace("\t", " "),
     "plus signs": lambda t: t.replace("\t1", "\t+1").replace("\t3", "\t3e0"),
+    "NumPy's savetxt": lambda t: "# " + (HEADER + t).replace("\t", " "),
+    "a column headed #": lambda t: (
+        "# " + HEADER + "".join(f"{n} {x}\n" for n, x in enumerate(t.splitlines()))
+    ).replace("\t", " "),
+    "a last column that is never filled": lambda t: HEADER.replace("\n", "\tNotes\n") + t,
     "qrels": lambda t: t.replace("q\t", "q Q0 ").replace("\t", " "),
     "other names": lambda t: "entity_id\tTweet ID\tPOLARITY\n" + t,
     "other order": lambda t: "".join(
@@ -138,3 +143,38 @@ def test_a_lone_column_of_decimal_commas_is_not_taken_for_ids_and_labels(write):
     )
     assert "--columns=label." in score(gold, run).error
     assert score(gold, run, "--columns", "label").cem == pytest.approx(WORKED)
+
+
+def test_numpys_comment_mark_does_not_shift_the_names(write):
+    rows = "".join(f"{g} {p} 3\n" for g, p in zip("111233", "121213", strict=True))
+    assert score(write("all.txt", "# y_true y_pred other\n" + rows)).cem == pytest.approx(WORKED)
+    error = score(write("all.txt", "gold label prediction other\n" + rows)).error
+    assert "line 1, has 4 names for 3 columns" in error
+
+
+@pytest.mark.parametrize("header", [",0", '"","x"'])
+@pytest.mark.parametrize("option", ["--columns=id,label", "--run-columns=-,label"])
+def test_a_nameless_column_beside_row_numbers_is_read_as_advised(header, option, write):
+    gold, run = (
+        write(name, header + "\n" + "".join(f"{n},{x}\n" for n, x in enumerate(labels, 1)))
+        for name, labels in [("g.csv", "111233"), ("r.csv", "121213")]
+    )
+    assert "--columns, or pass --run-columns=-,label" in score(gold, run).error
+    assert score(gold, run, option).cem == pytest.approx(WORKED)
+
+
+def test_row_names_without_a_name_of_their_own_are_read_as_advised(write):
+    gold, run = (
+        write(name, HEADER + "".join(f"{n}\t{x}\n" for n, x in enumerate(text.splitlines(), 1)))
+        for name, text in [("g", GOLD), ("r", RUN)]
+    )
+    assert "--columns=-,topic,id,label" in score(gold, run).error
+    assert score(gold, run, "--columns=-,topic,id,label").cem == pytest.approx(WORKED)
+
+
+def test_a_quoted_cell_that_spans_tab_separated_lines_is_named_as_the_cause(write):
+    gold = write("gold.tsv", "a\t1\nb\t2\n")
+    run = write("run.tsv", 'id\twhy\tprediction\na\tfine\t1\nb\t"so ""good""\n\nindeed"\t2\n')
+    assert "run.tsv, line 3, seems to have a quoted cell that spans" in score(gold, run).err
+    stray = write("run.tsv", 'text\tid\tlabel\tnote\nx\ta\t1\t"starts\nends"\tb\t2\tx\n')
+    assert "quoted cell" not in score(gold, stray).err

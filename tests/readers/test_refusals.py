@@ -18,6 +18,7 @@ BAD_FILES = {
     "cut.xlsx": (b"PK\x03\x04 and no more", "workbook"),
     "cut.csv": (b'id,label\na,1\n"b,2\nc,3\n', "line 3, breaks the rules of CSV quoting"),
     "cut.jsonl": (b'{"id": "a", "label": 1}\n{"id": "b", "la', "line 2, is no JSON object"),
+    "table.json": (b'{"id": {"0": "a"}, "label": {"0": 1}}', 'orient="records", lines=True'),
     "deep.jsonl": (b"[" * 100_000, "line 1, is no JSON object"),
     "long.tsv": (b"a\t1\n" + b"b" * 1_000_001 + b"\t2\n", "line 2, is longer than the limit"),
     "excel.csv": (b"id,label\n6.2E+17,1\n6.3E+17,2\n", "line 2, has the id 6.2E+17"),

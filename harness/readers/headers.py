@@ -1,0 +1,123 @@
+"""Find a file's header, and know the names that its columns usually have."""
+
+from __future__ import annotations
+
+import re
+
+from cem_ord.scale import as_label
+
+from ..errors import InputError, counted, quoted
+from .layout import HEADER_ROWS, Head, Layout, filled_width, usual_width
+
+GOLD_NAMES = ("gold", "goldlabel", "reference", "ytrue", "truelabel")
+KNOWN_NAMES = {
+    "topic": ("topic", "topicid", "entityid", "query", "queryid", "qid"),
+    "id": ("id", "tweetid", "itemid", "docid"),
+    "label": (
+        "label",
+        "labels",
+        "polarity",
+        "rating",
+        "sentiment",
+        "stars",
+        "relevance",
+        *GOLD_NAMES,
+    ),
+    "prediction": (
+        "prediction",
+        "predictions",
+        "predicted",
+        "predictedlabel",
+        "pred",
+        "preds",
+        "predlabel",
+        "ypred",
+    ),
+    "text": ("text", "sentence", "reviewtext"),
+}
+ROLE_OF = {name: role for role, names in KNOWN_NAMES.items() for name in names}
+# What pandas and R write above a lone column and its row numbers.
+_NAMELESS = (["", "0"], ["", "x"])
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\s_#.:-]", "", name).casefold() or name
+
+
+def names_an_answer(names: list[str] | None) -> bool:
+    return any(ROLE_OF.get(name_key(name)) in ("label", "prediction") for name in names or ())
+
+
+def find_header(
+    head: Head, wanted: list[tuple[str, str]], layout: Layout, name: str, is_run: bool
+) -> tuple[int, list[str] | None]:
+    """The header's line, or 0, and a name for each column."""
+    if head.names:
+        return 0, head.names
+    line, names = _likeliest_header(head, wanted, layout)
+    if names:
+        rows = [cells for number, cells in head.rows if number > line]
+        return line, _lined_up(names, rows, layout, head.spaced, f"{name}, line {line}")
+    # A run's row numbers may be the gold's ids; if they are not, matching says so.
+    if head.rows and head.rows[0][1] in _NAMELESS and (layout.columns or not is_run):
+        return head.rows[0][0], ["", "label"]
+    return 0, None
+
+
+def _lined_up(
+    names: list[str], rows: list[list[str]], layout: Layout, spaced: bool, where: str
+) -> list[str]:
+    """The names, each above its own column."""
+    width = max(map(len, rows), default=len(names))
+    if spaced and len(names) > width:
+        if names[0] == "#" and len(names) == width + 1:  # as NumPy's savetxt writes it
+            return names[1:]
+        raise InputError(
+            f"{where}, has {len(names)} names for {counted(width, 'column')}. Spaces separate this "
+            "file's cells, so write each name as one word, as in gold_label."
+        )
+    if len(names) > 1 and {*map(filled_width, rows)} == {len(names) + 1}:
+        stated = () if layout.by_name else layout.columns or ()
+        if stated[:1] == ("-",) and len(stated) == len(names) + 1:
+            return ["", *names]
+        if not stated:
+            roles = ",".join(ROLE_OF.get(name_key(name), "-") for name in names)
+            raise InputError(
+                f"{where}, has {len(names)} names for {len(names) + 1} columns. Name them all, or "
+                f"pass --columns=-,{roles} if the first holds row names, as R writes them."
+            )
+    return names
+
+
+def _likeliest_header(
+    head: Head, wanted: list[tuple[str, str]], layout: Layout
+) -> tuple[int, list[str] | None]:
+    given = {name_key(header) for _, header in wanted}
+    width = usual_width(cells for _, cells in head.rows)
+    best: tuple[int, int, list[str] | None] = (0, 0, None)
+    for line, cells in head.rows[:HEADER_ROWS] if layout.columns != ("text",) else ():
+        keys = [name_key(cell) for cell in cells if cell]
+        known = sum(key in ROLE_OF or key in given for key in keys)
+        # A row with a number or a label in it is an item, even if its topic is called "rating".
+        item = any(
+            name_key(cell) not in given
+            and (isinstance(as_label(cell), int | float) or layout.knows(cell))
+            for cell in cells
+        )
+        named = (
+            names_an_answer(cells) or known > 1 or known == len(keys) or {*keys} & {"id", *given}
+        )
+        title = len(keys) == 1 and filled_width(cells) == 1 < width
+        if named and not title and known > best[0] and (not item or known > 1):
+            best = (known, line, cells)
+    return best[1:]
+
+
+def refuse_items_above(head: Head, header: int, label: int, layout: Layout, name: str) -> None:
+    for line, cells in head.rows:
+        cell = cells[label] if line < header and label < len(cells) else ""
+        if layout.knows(cell) or isinstance(as_label(cell), int | float):
+            raise InputError(
+                f"{name}, line {line}, has the label {quoted(cell)} above the header on line "
+                f"{header}. Move the header to the top, or remove the line if it is no item."
+            )
