@@ -1,16 +1,19 @@
 """What evaluate and Trainer know but do not hand over, where a score would be wrong without it."""
 
 import sys
+from collections.abc import Iterable
 from types import FrameType
 from typing import Any
 
 
-def dropped_by_combine() -> tuple[Any, Any]:
+def dropped_by_combine(options: Iterable[str]) -> tuple[Any, Any]:
     """The topics and weights that `evaluate.combine` strips from the call to our caller."""
     frame = sys._getframe(2)
     if not frame.f_code.co_qualname.startswith("CombinedEvaluations.add"):
         return None, None
     given = _variable(frame, "kwargs") or {}
+    if misplaced := [name for name in options if name in given]:
+        raise TypeError(f"A batch takes no {misplaced[0]!r}. Give options to load.")
     return given.get("topics", given.get("topic")), given.get("sample_weight")
 
 

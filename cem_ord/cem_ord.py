@@ -132,7 +132,7 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
         reference = plurals.pop("references", reference)
         topic = plurals.pop("topics", topic)
         if topic is None and sample_weight is None:
-            topic, sample_weight = dropped_by_combine()
+            topic, sample_weight = dropped_by_combine(_DEFAULTS)
         if plurals:
             raise TypeError(f"add takes no {min(plurals)!r}. Give options to load or compute.")
         self._batches.add(
@@ -152,7 +152,7 @@ class CemOrd(evaluate.Metric):  # type: ignore[misc]
     ) -> None:
         """Add a batch of items. A refused batch leaves the earlier ones as they were."""
         if topics is None and sample_weight is None:
-            topics, sample_weight = dropped_by_combine()
+            topics, sample_weight = dropped_by_combine(_DEFAULTS)
         self._batches.add(references, predictions, topics, sample_weight)
 
     def compute(

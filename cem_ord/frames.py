@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any
 
 from .columns import Column, read_column
@@ -17,7 +18,9 @@ def tally_frame(frame: Any, gold: str, predicted: str, topic: str | None) -> Tal
     lazy = nw.from_native(frame).lazy()
     present = lazy.collect_schema().names()
     names = {"gold": gold, "predicted": predicted} | ({} if topic is None else {"topic": topic})
-    for name in names.values():
+    for role, name in names.items():
+        if not isinstance(name, Hashable):
+            raise TypeError(f"{role} is the name of a column, not a {type(name).__name__}.")
         if name not in present:
             raise ValueError(
                 f"The frame has no column {name!r}. It has: {', '.join(map(str, present))}."
@@ -42,8 +45,8 @@ def tally_frame(frame: Any, gold: str, predicted: str, topic: str | None) -> Tal
     def column(role: str) -> Column:
         read, dtype = read_column(rows[role].to_native(), role), schema[role]
         order = list(dtype.categories) if isinstance(dtype, nw.Enum) else read.order
-        # DuckDB makes an alphabetical ENUM of a pandas categorical that has no order.
-        if order and lazy.implementation.is_duckdb() and order == sorted(order):
+        # DuckDB makes the same ENUM of a pandas categorical that has no order.
+        if lazy.implementation.is_duckdb():
             order = None
         return Column(read.values, read.codes.astype(int) - read.offset, 0, order)
 

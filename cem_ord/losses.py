@@ -85,6 +85,7 @@ class _ProximityLoss(torch.nn.Module):
     def _aligned(self, labels: torch.Tensor | None, logits: torch.Tensor) -> torch.Tensor:
         if labels is None:
             raise ValueError("There is no gold. Trainer looks for it in the column 'labels'.")
+        labels = torch.as_tensor(labels)
         if labels.is_floating_point():
             raise ValueError(f"The gold must be class ids, which are integers, not {labels.dtype}.")
         if labels.shape == (*logits.shape[:-1], 1):

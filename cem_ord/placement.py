@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .class_ids import with_class_names
+from .class_ids import warn_if_ids_could_be_names, with_class_names
 from .counts import check_table_size
 from .notices import warn
 from .scale import (
@@ -151,7 +151,9 @@ def rounded(tally: Tally, scale: Scale) -> Tally:
 
 def place(tally: Tally, labels: Iterable[Any] | None, ignore_index: Any, round: bool) -> Placed:
     labels = as_scale(labels)
-    tally = with_class_names(without_ignored(tally, ignore_index), labels)
+    tally = without_ignored(tally, ignore_index)
+    warn_if_ids_could_be_names(tally, labels)
+    tally = with_class_names(tally, labels)
     if not len(tally.weights):
         raise ValueError(
             "There are no items to score: the input is empty, or every item is ignored or weighs 0."

@@ -72,6 +72,8 @@ def _scale_and_ids(
                 "label2id=model.config.label2id too, or list the ids from lowest class to highest."
             )
         return scale, scale
+    if not all(isinstance(as_label(class_id), int) for class_id in label2id.values()):
+        raise ValueError("label2id leads from each name to its id. This looks like id2label.")
     if scale is None:
         numbers = [n for n in map(as_label, label2id) if isinstance(n, int | float)]
         if len(numbers) < len(label2id):

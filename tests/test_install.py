@@ -32,7 +32,8 @@ def wheel(repository, folder):
 
 
 def git_url(repository, folder):
-    return f"git+{repository.as_uri()}"
+    # Beside a package's name, the pip that comes with Python 3.11 wants a host in the URL.
+    return f"git+{repository.as_uri()}".replace("file://", "file://localhost", 1)
 
 
 def install(requirement, repository, folder):

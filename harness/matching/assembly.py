@@ -46,7 +46,7 @@ def build_panel(
     if topics is not None and is_path(gold):
         raise InputError("topics goes with arrays and frames. For a file, name its topic column.")
     with Workspace.open() as workspace:
-        rows, order = _open(workspace, source, rules.gold_layout, "gold", topics)
+        rows, order = _open(workspace, source, rules.gold_layout, "gold", topics=topics)
         if order and not rules.scale:
             rules = replace(rules, scale=Scale(order))
         openers = _run_openers(workspace, rows, source, runs, rules)
@@ -83,24 +83,27 @@ def check_run(run: Any, ids: Any, rules: Rules) -> tuple[int, Audit]:
 
 
 def _open(
-    workspace: Workspace, source: Source, layout: Layout, purpose: Purpose, topics: Any = None
+    workspace: Workspace, source: Source, layout: Layout, purpose: Purpose, **options: Any
 ) -> tuple[Rows, list[Any] | None]:
     """The rows, and the order of their labels if these are an ordered categorical."""
     if is_path(source.data):
         return open_rows(workspace, source.data, layout, source.title, purpose), None
-    table, orders = as_table(source, topics)
-    if set(table.column_names) <= {"label", "topic"} and not layout.for_this_file:
+    table, orders = as_table(source, **options)
+    names = table.table.column_names
+    if set(names) <= {"label", "topic"} and not layout.for_this_file:
         layout = Layout()
     rows = open_rows(workspace, table, layout, source.title, purpose)
     index = rows.roles.columns.get("label")
-    return rows, None if index is None else orders.get(table.column_names[index])
+    return rows, None if index is None else orders.get(names[index])
 
 
 def _run_openers(
     workspace: Workspace, rows: Rows, gold: Source, runs: Any, rules: Rules
 ) -> dict[str, Callable[[], Rows]]:
     def open_run(source: Source) -> Rows:
-        own, _ = _open(workspace, source, rules.run_layout, rules.run_purpose)
+        own, _ = _open(
+            workspace, source, rules.run_layout, rules.run_purpose, needs_ids=rows.has("id")
+        )
         if not own.has("id"):
             warn_if_misaligned(gold.data, source.data, "predictions")
         return own
@@ -134,7 +137,7 @@ def _match_all(
             stored.append(match.store_items())
         match.release()
         if rows.sheet is not gold.rows.sheet:
-            if rules.run_purpose != "run" and not rows.roles.predictions:
+            if not (rules.names_the_answers or rows.roles.predictions):
                 _warn_if_a_copy(gold, match, rows)
             rows.sheet.discard()
     if len(problems) > 1:

@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from cem_ord.columns import Column, read_column, warn_if_misaligned
+from cem_ord.columns import read_column, warn_if_misaligned
 from cem_ord.scale import plain_value
 
 from ..errors import InputError
 from ..readers.headers import ROLE_OF, name_key
+from ..readers.typed import InMemory
 from .sources import Source
 
 
-def as_table(source: Source, topics: Any = None) -> tuple[Any, dict[str, list[Any]]]:
+def as_table(
+    source: Source, topics: Any = None, *, needs_ids: bool = True
+) -> tuple[InMemory, dict[str, list[Any]]]:
     """The table, and the categories of each of its columns that is ordered."""
     import pyarrow as pa
 
-    given = _columns_of(source.data)
+    given = _columns_of(source.data, needs_ids)
     if topics is not None:
         warn_if_misaligned(source.data, topics, "topics")
         given["topic"] = topics
-    columns, orders = {}, {}
+    columns, orders, numeric, class_names = {}, {}, set(), {}
     for name, values in given.items():
         try:
             column = read_column(values, "labels" if name == "label" else f"values of {name!r}")
@@ -30,17 +33,22 @@ def as_table(source: Source, topics: Any = None) -> tuple[Any, dict[str, list[An
                 raise InputError(f"{source.title}: {error}") from None
             # Lists, such as tokens or logits, hinder nobody unless they are to be scored.
             column = read_column(["(a list)"] * len(values), name)
-        texts = pa.array(_texts(column), pa.string())
+        plain = [plain_value(value) for value in column.values]
+        texts = pa.array(["" if value is None else str(value) for value in plain], pa.string())
         columns[name] = texts.take(column.codes.astype(int) - column.offset)
+        if not any(isinstance(value, str) for value in plain):
+            numeric.add(name)
+        if column.names:
+            class_names[name] = column.names
         if column.order:
             orders[name] = column.order
     if len({len(column) for column in columns.values()}) != 1:
         sizes = ", ".join(f"{name} {len(column):,}" for name, column in columns.items())
         raise InputError(f"{source.title} needs columns of one length, but has: {sizes or 'none'}.")
-    return pa.table(columns), orders
+    return InMemory(pa.table(columns), numeric, class_names), orders
 
 
-def _columns_of(data: Any) -> dict[str, Any]:
+def _columns_of(data: Any, needs_ids: bool) -> dict[str, Any]:
     import narwhals as nw
 
     if hasattr(data, "features") and hasattr(data, "column_names"):  # a datasets.Dataset
@@ -56,7 +64,7 @@ def _columns_of(data: Any) -> dict[str, Any]:
     elif not isinstance(data, Mapping):
         levels = _named_levels(data)
         has_ids = any(ROLE_OF.get(name_key(str(name))) == "id" for name in levels)
-        data = (levels if has_ids else {}) | {"label": data}
+        data = (levels if has_ids and needs_ids else {}) | {"label": data}
     return {str(name): values for name, values in data.items()}
 
 
@@ -64,11 +72,3 @@ def _named_levels(data: Any) -> dict[Any, Any]:
     """Of a pandas index, which may hold the ids."""
     index: Any = getattr(data, "index", None)
     return {name: index.get_level_values(name) for name in getattr(index, "names", ()) if name}
-
-
-def _texts(column: Column) -> list[str]:
-    values = [plain_value(value) for value in column.values]
-    if column.names:  # a ClassLabel, whose ids are often alphabetical and so no scale
-        names: dict[Any, str] = dict(enumerate(column.names))
-        return [names.get(value, "") for value in values]
-    return ["" if value is None else str(value) for value in values]

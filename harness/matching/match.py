@@ -15,6 +15,7 @@ from ..readers.rows import OVERFLOW
 from .answers import UNUSABLE, number_answers
 from .gold import LEFT_OUT, Gold
 from .keys import Keyed
+from .misreading import check_class_ids
 from .pairing import (
     check_positions,
     in_same_order,
@@ -33,6 +34,11 @@ class Match:
     def __init__(self, gold: Gold, rows: Rows, rules: Rules) -> None:
         self._gold, self._rows, self._rules, self._workspace = gold, rows, rules, rows.workspace
         rows.require("label", "--run-columns")
+        names = gold.rows.class_names
+        ids_are_names = names == [*map(str, range(len(names)))]
+        borrowed_names = [] if rows.class_names or ids_are_names else names
+        if borrowed_names:
+            rows.sheet.read_as_ids(rows.roles.columns["label"], borrowed_names)
         # Predictions in the gold's own table are matched by row, whatever its ids are.
         roles = () if rows.sheet is gold.rows.sheet else key_roles(gold, rows)
         items = gold.keyed_by(roles) if roles else gold.keyed
@@ -64,6 +70,8 @@ class Match:
         self._check_answered()
         self._check_range()
         self._check_rounding()
+        if borrowed_names:
+            check_class_ids(rows, self.labels.values(), borrowed_names)
 
     @property
     def labels(self) -> dict[int, Label]:

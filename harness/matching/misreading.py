@@ -1,10 +1,12 @@
-"""Signs that a gold's columns do not hold what they were taken to hold."""
+"""Signs that columns do not hold what they were taken to hold."""
 
 from __future__ import annotations
 
 import warnings
+from collections.abc import Collection
 
-from cem_ord.scale import MAX_CLASSES
+from cem_ord.class_ids import could_be_names, read_as_ids
+from cem_ord.scale import MAX_CLASSES, Label, as_label
 
 from ..errors import InputError, counted
 from ..readers import Rows
@@ -78,3 +80,18 @@ def check_ids(rows: Rows, keyed: str, items: int) -> None:
         "own, which makes intervals too narrow. Check the ids, and give each run its own file.",
         stacklevel=1,
     )
+
+
+def check_class_ids(rows: Rows, answers: Collection[Label], names: list[str]) -> None:
+    """Beside a ClassLabel whose names are numbers, an answer may be an id or a name."""
+    labels, ids = [*map(as_label, names)], range(len(names))
+    if rows.class_names:
+        given = [labels.index(answer) for answer in answers if answer in labels]
+        if could_be_names(given, names):
+            warnings.warn(f"{rows.name} has numbers that {read_as_ids(names)}", stacklevel=1)
+    elif rows.sheet.unit == "line" and {*answers} <= {*ids}:
+        warnings.warn(
+            f"The gold is a ClassLabel whose id 0 is named {names[0]!r}, and the numbers in "
+            f"{rows.name} are read as its names. If they are its ids, write the names instead.",
+            stacklevel=1,
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -46,6 +47,8 @@ class Rules:
             scale = None if labels is None else Scale(listed(labels))
         except ValueError as error:
             raise InputError(f"Check --labels. {error}") from None
+        if scale and len(scale) == 1 and re.search(r"[\s<;|]", str(scale.labels[0])):
+            raise InputError("Check --labels. Put commas between the classes, as in low,mid,high.")
         rules = cls(scale, **policies)  # type: ignore[arg-type]
         if task is not None:
             rules = replace(
@@ -73,6 +76,12 @@ class Rules:
             run_layout=completed(rules.run_layout, run_columns or columns),
             run_purpose="run" if run_columns else "run like the gold",
         )
+
+    @property
+    def names_the_answers(self) -> bool:
+        """Whether --run-columns says which column holds them."""
+        roles = {column.partition("=")[0] for column in self.run_layout.columns or ()}
+        return self.run_purpose == "run" and "label" in roles
 
     def label(self, text: str) -> Label | None:
         """What a cell names, once the task's other spellings are resolved."""

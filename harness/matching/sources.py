@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..readers.layout import ROLES
-from ..readers.sheets import parquet_parts
+from ..readers.typed import parquet_parts
 from ..readers.workspace import reading
 
 

@@ -94,7 +94,7 @@ def _likeliest_header(
 ) -> tuple[int, list[str] | None]:
     given = {name_key(header) for _, header in wanted}
     width = usual_width(cells for _, cells in head.rows)
-    best: tuple[int, int, list[str] | None] = (0, 0, None)
+    best: tuple[tuple[bool, int], int, list[str] | None] = ((False, 0), 0, None)
     for line, cells in head.rows[:HEADER_ROWS] if layout.columns != ("text",) else ():
         keys = [name_key(cell) for cell in cells if cell]
         known = sum(key in ROLE_OF or key in given for key in keys)
@@ -108,8 +108,10 @@ def _likeliest_header(
             names_an_answer(cells) or known > 1 or known == len(keys) or {*keys} & {"id", *given}
         )
         title = len(keys) == 1 and filled_width(cells) == 1 < width
-        if named and not title and known > best[0] and (not item or known > 1):
-            best = (known, line, cells)
+        # Between spaces, a title's words pass for names, but rarely one for each column.
+        merit = (head.spaced and width in (len(cells), len(cells) - (cells[0] == "#")), known)
+        if named and known and not title and merit > best[0] and (not item or known > 1):
+            best = (merit, line, cells)
     return best[1:]
 
 

@@ -16,6 +16,7 @@ def json_lines(blocks: Iterator[str], path: Path, keys: dict[str, None]) -> Iter
     # Numbers stay text, so that no digit of an id is lost.
     decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
     lines = (line for block in blocks for line in block.split("\n")[:-1])
+    records, nested = 0, True
     for number, line in enumerate(lines, 1):
         try:
             record = decode(line) if line.strip() else {}
@@ -26,11 +27,8 @@ def json_lines(blocks: Iterator[str], path: Path, keys: dict[str, None]) -> Iter
                 f"{path}, line {number:,}, is no JSON object: {quoted(line)}. Write one on each "
                 'line, such as {"id": "7", "label": 2}.'
             )
-        if record and not keys and all(isinstance(cell, dict | list) for cell in record.values()):
-            raise InputError(
-                f"{path}, line {number:,}, holds a whole table, not one item. Write one item on "
-                'each line, as pandas does with to_json(orient="records", lines=True).'
-            )
+        records += bool(record)
+        nested = nested and all(isinstance(cell, dict | list) for cell in record.values())
         keys.update(dict.fromkeys(record))
         if len(keys) > _MAX_KEYS:
             raise InputError(
@@ -40,6 +38,11 @@ def json_lines(blocks: Iterator[str], path: Path, keys: dict[str, None]) -> Iter
         row = joined(_cell(record.get(key)) for key in keys)
         # An object of nulls is an item without a label, and must not pass for a blank line.
         yield joined(["null"] * len(keys)) if record and row.isspace() else row
+    if records == 1 and nested:
+        raise InputError(
+            f"{path} holds a whole table in one object. Write one item on each line, as pandas "
+            'does with to_json(orient="records", lines=True).'
+        )
 
 
 def _cell(value: Any) -> str:

@@ -66,6 +66,8 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         fits = _fitting(layout, width) and {"label", "prediction"} & {*stated}
         if not fits or (names_an_answer(names) and not _same_answer_column(stated, names)):
             stated = []
+    if purpose == "gold" and not layout.for_this_file and _predicts([*map(name_key, names or ())]):
+        stated = []  # a task's positions do not foresee answers beside the gold
     if stated and not layout.by_name and (clash := _contradiction(stated, names)):
         if layout.for_this_file:
             raise InputError(
@@ -93,10 +95,22 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
             )
         if not named_label:
             roles.columns["label"] = next(iter(roles.predictions.values()))
+    elif purpose == "run like the gold" and any(role == "label" for role, _ in wanted):
+        _refuse_a_rival_label(roles, dict(wanted)["label"], name)
     if line and "label" in roles.columns:
         refuse_items_above(head, line, roles.columns["label"], layout, name)
     roles.header = line
     return roles
+
+
+def _refuse_a_rival_label(roles: Roles, golds: str, name: str) -> None:
+    """A run may hold a copy of the gold's column, and its answers under a usual name."""
+    for rival in roles.unknown:
+        if ROLE_OF.get(name_key(rival)) == "label" and name_key(rival) not in GOLD_NAMES:
+            raise InputError(
+                f"In {name}, both {quoted(golds)} and {quoted(rival)} could hold the answers. Pick "
+                f"one, as in --run-columns {shlex.quote(f'label={rival}')}."
+            )
 
 
 def _same_answer_column(stated: list[str], names: list[str] | None) -> bool:

@@ -29,6 +29,11 @@ class Rows:
     def has(self, role: str) -> bool:
         return role in self.roles.columns
 
+    @property
+    def class_names(self) -> list[str]:
+        """Those that the labels are ids of, if any."""
+        return self.sheet.class_names.get(self.roles.columns.get("label", -1), [])
+
     def with_column(self, role: str, index: int, name: str | None = None) -> Rows:
         roles = replace(self.roles, columns=self.roles.columns | {role: index})
         return replace(self, name=name or self.name, roles=roles)
@@ -83,7 +88,7 @@ class Rows:
 def open_rows(
     workspace: Workspace, source: Any, layout: Layout, name: str, purpose: Purpose = "gold"
 ) -> Rows:
-    """`source` is a path or an Arrow table, and `name` is what messages call it."""
+    """`source` is a path or a table in memory, and `name` is what messages call it."""
     with reading(name):
         sheet = open_sheet(workspace, source, layout)
         roles = find_roles(sheet.head, layout, name, purpose)

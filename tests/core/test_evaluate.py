@@ -108,6 +108,11 @@ def test_it_combines_with_other_modules(load):
     assert combined.compute() == pytest.approx({"cem_ord": WORKED_CEM, "mae": 0.5})
 
 
+def test_an_option_that_combine_would_strip_from_a_batch_is_refused(load):
+    with pytest.raises(TypeError, match="no 'labels'"):
+        evaluate.combine([load()]).add_batch(references=GOLD, predictions=GOLD, labels=[3, 1, 2])
+
+
 def test_topics_and_weights_count_although_combine_strips_them(load):
     gold, predicted = [1, 2, 3, 1, 2, 2], [1, 3, 3, 2, 2, 1]
     combined = evaluate.combine([load()])

@@ -147,11 +147,25 @@ def categorical_frame(engine, ordered):
 
 @pytest.mark.parametrize("engine", [*ENGINES[:4], "arrow"])
 def test_only_an_ordered_categorical_declares_the_scale(engine, dask_client):
-    confusion = count(categorical_frame(engine, ordered=True))
+    # DuckDB does not keep whether a categorical is ordered.
+    labels = [*WORDS, "unused"] if engine == "duckdb" else None
+    confusion = count(categorical_frame(engine, ordered=True), labels=labels)
     assert confusion.score() == pytest.approx(WORKED_CEM)
     assert confusion.scale.labels == (*WORDS, "unused")
     with pytest.raises(ValueError, match="labels="):
         count(categorical_frame(engine, ordered=False))
+
+
+def test_the_order_that_categories_happen_to_have_is_no_scale_in_duckdb():
+    frame = pd.DataFrame({"g": WORDS, "p": WORDS}, dtype=pd.CategoricalDtype(WORDS[::-1]))
+    with pytest.raises(ValueError, match="labels="):
+        count(duckdb.from_df(frame))
+
+
+def test_a_column_in_place_of_its_name_is_explained():
+    frame = pd.DataFrame({"g": [1, 2], "p": [1, 2]})
+    with pytest.raises(TypeError, match="gold is the name of a column"):
+        count(frame, gold=frame.g)
 
 
 def test_pandas_columns_may_be_numbered_and_hold_mixed_spellings():

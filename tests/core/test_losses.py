@@ -23,6 +23,11 @@ def logits(*shape, dtype=torch.float32):
 
 
 @both
+def test_the_gold_may_be_an_array(make):
+    assert make(COUNTS)(logits(6, 4), GOLD.numpy()) == make(COUNTS)(logits(6, 4), GOLD)
+
+
+@both
 def test_gradients_pass_gradcheck(make):
     loss = make(COUNTS)
     assert torch.autograd.gradcheck(lambda x: loss(x, GOLD), logits(6, 4, dtype=torch.float64))

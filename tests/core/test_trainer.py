@@ -116,6 +116,11 @@ def test_topics_are_refused_where_trainer_shuffles_the_evaluation_set(tmp_path, 
     assert cem_of(trainer) == pytest.approx(reference.cem(GOLD, answers))
 
 
+def test_id2label_in_place_of_label2id_is_refused_at_once():
+    with pytest.raises(ValueError, match="id2label"):
+        compute_metrics(label2id={0: "low", 1: "high"})
+
+
 def test_an_interrupted_evaluation_leaves_nothing_for_the_next(tmp_path):
     class Interrupt(transformers.TrainerCallback):
         batches = 0

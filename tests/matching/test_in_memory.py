@@ -1,9 +1,12 @@
+import warnings
+
 import datasets
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import reference
 
 import cem_ord
 from cem_ord_harness import InputError, score
@@ -48,6 +51,7 @@ def test_pandas_indexes_in_different_orders_are_not_paired_silently(kind):
 def test_series_indexed_by_id_are_matched_by_it():
     gold, run = (pd.Series(labels, pd.Index(IDS, name="id")) for labels in (LABELS, ANSWERS))
     assert cem(gold, {"mine": run[::-1]}) == pytest.approx(WORKED)
+    assert cem(LABELS, {"mine": run}) == pytest.approx(WORKED)
 
 
 @pytest.mark.parametrize("format", ["pandas", "polars", "arrow", "numpy"])
@@ -93,6 +97,57 @@ def test_a_class_label_is_read_by_its_names_and_not_its_alphabetical_ids(tmp_pat
         assert cem(source, {"mine": answers}, labels=scale) == pytest.approx(WORKED)
         with pytest.raises(InputError, match="--labels"):
             cem(source, {"mine": answers})
+
+
+def with_class_label(names, **columns):
+    table = datasets.Dataset.from_dict({"label": [label - 1 for label in LABELS], **columns})
+    return table.cast_column("label", datasets.ClassLabel(names=names))
+
+
+@pytest.mark.filterwarnings("ignore:.*could be its names")
+@pytest.mark.parametrize("names", [["1", "2", "3"], ["low", "medium", "high"]])
+@pytest.mark.parametrize("kind", [np.int32, np.int64, np.float32])
+def test_numbers_beside_a_class_label_are_its_ids(names, kind, tmp_path):
+    # No answer is 0, so nothing else would show that these are ids.
+    ids, answers = kind([1, 1, 1, 2, 1, 2]), [2, 2, 2, 3, 2, 3]
+    expected = pytest.approx(reference.cem(LABELS, answers))
+    gold, both = with_class_label(names), with_class_label(names, prediction=ids)
+    both.to_parquet(path := tmp_path / "both.parquet")
+    for arguments in [(gold["label"], ids), (gold, {"mine": ids}), (path, {"mine": ids})]:
+        assert cem(*arguments, labels=names) == expected
+    assert cem(both, labels=names) == cem(path, labels=names) == expected
+    assert cem(gold, {"mine": [names[n - 1] for n in answers]}, labels=names) == expected
+
+
+@pytest.mark.parametrize("scorer", [cem, cem_ord.cem_ord_score])
+def test_numbers_that_fit_a_class_labels_ids_and_its_names_are_warned_of(scorer):
+    gold = with_class_label(["1", "2", "3"])["label"]
+    with pytest.warns(UserWarning, match=r"\(0: 1, 1: 2, 2: 3\), but could be its names"):
+        scorer(gold, [1, 1, 1, 2, 1, 2], labels=[1, 2, 3])
+    with warnings.catch_warnings(action="error"):
+        assert scorer(gold, [n - 1 for n in ANSWERS], labels=[1, 2, 3]) == pytest.approx(WORKED)
+        assert scorer(gold, [*"111212"], labels=[1, 2, 3]) == pytest.approx(
+            reference.cem(LABELS, [1, 1, 1, 2, 1, 2])
+        )
+
+
+def test_a_regressor_is_rounded_beside_a_class_label_whose_names_are_its_ids():
+    outputs = {"mine": [answer - 0.9 for answer in ANSWERS]}
+    assert cem(with_class_label(["0", "1", "2"]), outputs, round=True) == pytest.approx(WORKED)
+
+
+@pytest.mark.parametrize("number", [3, 1.5, -2])
+def test_a_number_that_is_no_id_of_the_class_label_is_unusable(number):
+    with pytest.raises(InputError, match=f"'id {number}'"):
+        cem(with_class_label(["1", "2", "3"]), {"mine": [0, 0, 0, 1, 1, number]})
+
+
+def test_a_file_of_numbers_that_could_be_a_class_labels_ids_is_warned_of(write):
+    gold = with_class_label(["1", "2", "3"])
+    with pytest.warns(UserWarning, match="read as its names"):
+        cem(gold, write("run.txt", "1\n1\n1\n2\n1\n2\n"))
+    with warnings.catch_warnings(action="error"):
+        assert cem(gold, write("run.txt", [[n] for n in ANSWERS])) == pytest.approx(WORKED)
 
 
 def test_columns_are_stated_for_frames_as_for_files():

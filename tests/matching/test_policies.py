@@ -248,6 +248,7 @@ def test_a_run_that_carries_an_older_gold_is_warned_of(write):
     )
     assert "in 59 of 60 answers" in score(gold, run).err
     assert "--run-columns 'label=my model'" in score(gold, run).err
+    assert "59 of 60" in score(gold, run, "--run-columns", "id=id").err
     assert score(gold, run, "--run-columns", "label=label").err == ""
 
 
@@ -277,6 +278,24 @@ def test_a_tasks_column_names_serve_its_runs_too(header, task_by_header, write):
     run = write("run.tsv", [header.split(), *items(ANSWERS)[::-1]])
     outcome = score(gold, run, "--task", task_by_header)
     assert (outcome.cem, outcome.system["extra"], outcome.err) == (pytest.approx(WORKED), 0, "")
+
+
+def test_a_run_with_the_golds_column_and_a_label_is_ambiguous(task_by_header, write):
+    rows = [*zip("abcdef", LABELS, "xxxxxx", ANSWERS, strict=True)]
+    table = write("all.tsv", [("Ticket", "Priority", "Description", "label"), *rows])
+    assert "both 'Priority' and 'label'" in score(table, table, "--task", task_by_header).error
+    stated = score(table, table, "--task", task_by_header, "--run-columns", "id=Ticket,label=label")
+    assert stated.cem == pytest.approx(WORKED)
+
+
+def test_a_tasks_text_column_does_not_swallow_predictions_beside_the_gold(write):
+    rows = [*zip("abcdef", LABELS, "xxxxxx", ANSWERS, strict=True)]
+    table = write("all.tsv", [("id", "label", "text", "prediction"), *rows])
+    assert score(table, "--task", "reviews").cem == pytest.approx(WORKED)
+
+
+def test_a_scale_typed_as_it_is_printed_is_explained(gold):
+    assert "Put commas" in score(gold, gold, "--labels", "1 < 2 < 3").error
 
 
 @pytest.mark.parametrize("ids", ["Ticket,Description\na,x\nb,y\n", "a\nb\n"])

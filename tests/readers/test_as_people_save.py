@@ -31,6 +31,9 @@ VARIANTS = {
     "spaces and decimal commas": lambda t: t.replace("\n", ",0\n").replace("\t", " "),
     "plus signs": lambda t: t.replace("\t1", "\t+1").replace("\t3", "\t3e0"),
     "NumPy's savetxt": lambda t: "# " + (HEADER + t).replace("\t", " "),
+    "spaces, and known names in the title": lambda t: (
+        "Sentiment predictions by topic and id\n" + (HEADER + t).replace("\t", " ")
+    ),
     "a column headed #": lambda t: (
         "# " + HEADER + "".join(f"{n} {x}\n" for n, x in enumerate(t.splitlines()))
     ).replace("\t", " "),
