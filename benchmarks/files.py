@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from .labels import MILLION, check_equal, make_labels
-from .measuring import MB, Measured, Row, measure_process, print_rows
+from .measuring import MB, Measured, Row, measure_processes, print_rows
 
 CEM_ORD = Path(sys.executable).with_name("cem-ord")
 SCRIPT = "a pandas, scikit-learn and SciPy script"
@@ -30,35 +30,39 @@ def write_files(folder: Path, size: int) -> list[Path]:
     return paths
 
 
-def ours(*arguments: object, repeats: int = 5) -> Measured:
-    return measure_process([CEM_ORD, "score", *arguments, "--format", "json"], repeats)
+def ours(*arguments: object) -> list[object]:
+    return [CEM_ORD, "score", *arguments, "--format", "json"]
 
 
-def peer(average: str, files: list[Path], report: Measured, repeats: int = 5) -> Measured:
-    script = Path(__file__).with_name("peer_script.py")
-    measured = measure_process([sys.executable, script, average, *files], repeats)
+def peer(average: str, files: list[Path]) -> list[object]:
+    return [sys.executable, Path(__file__).with_name("peer_script.py"), average, *files]
+
+
+def check_scores(report: Measured, script: Measured) -> None:
     scores = {system["name"]: system["scores"] for system in json.loads(report.result)["systems"]}
-    for name, theirs in json.loads(measured.result).items():
+    for name, theirs in json.loads(script.result).items():
         check_equal(scores[name], theirs)
-    return measured
 
 
 def large_file_rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        files = write_files(Path(folder), MILLION)
-        bare, full = ours(*files, "--resamples", 0), ours(*files)
-        script = peer("topics", files, bare)
-        met = 5 * bare.seconds <= script.seconds and 2 * bare.peak_bytes <= script.peak_bytes
-        work = "`score --resamples 0`, 1 million shuffled rows, 100 topics"
-        yield Row.of(work, SCRIPT, bare, script, "5x faster, half the memory", met)
-        met = full.seconds <= 1.2 * bare.seconds
-        yield Row.of("the same with intervals", "without them", full, bare, "1.2x the time", met)
-        files = write_files(Path(folder), 10 * MILLION)
-        large = ours(*files, "--resamples", 0, repeats=3)
-        peer("topics", files, large, repeats=1)  # only to check the scores
-        met = large.seconds <= 10 * bare.seconds and large.peak_bytes < 1000 * MB
-        work = "`score --resamples 0`, 10 million rows"
-        yield Row.of(work, "itself at 1 million", large, bare, "10x the time, under 1 GB", met)
+    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
+        files, tenfold = write_files(Path(first), MILLION), write_files(Path(second), 10 * MILLION)
+        bare, full, script, large = measure_processes(
+            ours(*files, "--resamples", 0),
+            ours(*files),
+            peer("topics", files),
+            ours(*tenfold, "--resamples", 0),
+        )
+        check_scores(bare, script)
+        check_scores(large, *measure_processes(peer("topics", tenfold), rounds=1))
+    met = 5 * bare.seconds <= script.seconds and 2 * bare.peak_bytes <= script.peak_bytes
+    work = "`score --resamples 0`, 1 million shuffled rows, 100 topics"
+    yield Row.of(work, SCRIPT, bare, script, "5x faster, half the memory", met)
+    met = full.seconds <= 1.2 * bare.seconds
+    yield Row.of("the same with intervals", "without them", full, bare, "1.2x the time", met)
+    met = large.seconds <= 10 * bare.seconds and large.peak_bytes < 1000 * MB
+    work = "`score --resamples 0`, 10 million rows"
+    yield Row.of(work, "itself at 1 million", large, bare, "10x the time, under 1 GB", met)
 
 
 def judge_rows() -> Iterator[Row]:
@@ -68,16 +72,16 @@ def judge_rows() -> Iterator[Row]:
     folder = Path(os.environ["CEM_ORD_DATA"], "llmjudge")
     files = [folder / "llmjudge_test_qrel_idx.txt", *sorted((folder / "runs").iterdir())]
     for average, share in (("topics", 0.5), ("pooled", 1)):
-        report = ours(*files, "--average", average)
-        script = peer(average, files, report)
+        report, script = measure_processes(ours(*files, "--average", average), peer(average, files))
+        check_scores(report, script)
         work = f"`score --average {average}`, 33 LLM judges, with intervals and 528 tests"
         met = report.seconds <= share * script.seconds
         yield Row.of(work, "that script, scores alone", report, script, f"{share}x the time", met)
 
 
 def help_rows() -> Iterator[Row]:
-    usage = measure_process([CEM_ORD, "--help"], 20)
-    numpy = measure_process([sys.executable, "-c", "import numpy"], 20)
+    commands = [CEM_ORD, "--help"], [sys.executable, "-c", "import numpy"]
+    usage, numpy = measure_processes(*commands, rounds=30)
     met = usage.seconds <= 2.2 * numpy.seconds
     yield Row.of("`cem-ord --help`", "`import numpy`", usage, numpy, "2.2x the time", met)
 

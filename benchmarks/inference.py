@@ -15,7 +15,7 @@ from cem_ord_harness.baselines.checkpoint import Checkpoint
 from cem_ord_harness.baselines.settings import Settings
 from cem_ord_harness.tasks import DEFAULT_TASK, load_task
 
-from .measuring import Row, measure_call, print_rows
+from .measuring import Row, measure_calls, print_rows
 
 MODELS = ("distilbert/distilbert-base-uncased-finetuned-sst-2-english",)
 
@@ -25,8 +25,11 @@ def _row(name: str, texts: list[str]) -> Row:
     model = checkpoint.load(AutoModelForSequenceClassification)
     names = model.config.id2label
     plain = pipeline("text-classification", name, device=checkpoint.hardware.device)
-    ours = measure_call(lambda: [names[i] for i in checkpoint.logits(model, texts).argmax(-1)], 3)
-    theirs = measure_call(lambda: [answer["label"] for answer in plain(texts)], 3)
+    ours, theirs = measure_calls(
+        lambda: [names[i] for i in checkpoint.logits(model, texts).argmax(-1)],
+        lambda: [answer["label"] for answer in plain(texts)],
+        rounds=3,
+    )
     if ours.result != theirs.result:
         raise RuntimeError(f"{name} answers differently in batches.")
     work = f"classify {len(texts)} reviews with {name.rpartition('/')[2]}"

@@ -15,7 +15,7 @@ from sklearn.metrics import accuracy_score, mean_absolute_error
 
 import cem_ord
 
-from .measuring import MB, Row, measure_call, measure_process, print_rows
+from .measuring import MB, Row, measure_calls, measure_processes, print_rows
 
 WORDS = ["very negative", "negative", "neutral", "positive", "very positive"]
 CLASSES = len(WORDS)
@@ -42,7 +42,7 @@ def check_equal(ours: Scores, theirs: Scores) -> None:
 def _race(
     work: str, peer: str, ours: Callable[[], Scores], theirs: Callable[[], Scores], factor: int
 ) -> Row:
-    mine, other = measure_call(ours, 15), measure_call(theirs, 3)
+    mine, other = measure_calls(ours, theirs)
     check_equal(mine.result, other.result)
     met = other.seconds >= factor * mine.seconds
     return Row.of(work, peer, mine, other, f"{factor}x faster", met)
@@ -63,8 +63,10 @@ def _peer_scores_of_words(gold: Any, predicted: Any) -> Scores:
 
 def integer_rows() -> Iterator[Row]:
     gold, predicted = make_labels(10 * MILLION)
-    ours = measure_call(lambda: cem_ord.cem_ord_score(gold, predicted), 15)
-    bare = measure_call(lambda: np.bincount(gold * CLASSES + predicted), 15)
+    ours, bare = measure_calls(
+        lambda: cem_ord.cem_ord_score(gold, predicted),
+        lambda: np.bincount(gold * CLASSES + predicted),
+    )
     check_equal(
         {"cem_ord": ours.result},
         cem_ord.Confusion(bare.result.reshape(CLASSES, -1)).scores("cem_ord"),
@@ -176,10 +178,8 @@ def evaluate_rows() -> Iterator[Row]:
 def import_rows() -> Iterator[Row]:
     # pip compiles what it installs, NumPy included, but not an editable checkout.
     compileall.compile_dir(cem_ord.__path__[0], quiet=1)
-    ours, bare = (
-        measure_process([sys.executable, "-c", f"import {name}"], 20)
-        for name in ("cem_ord", "numpy")
-    )
+    imports = ([sys.executable, "-c", f"import {name}"] for name in ("cem_ord", "numpy"))
+    ours, bare = measure_processes(*imports, rounds=30)
     met = ours.seconds <= 1.25 * bare.seconds
     yield Row.of("`import cem_ord`", "`import numpy`", ours, bare, "at most 1.25x the time", met)
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 MB = 1_000_000
+_SHORTEST_TURN = 0.2
 
 # Linux counts a parent's memory in its child's peak, so a bare interpreter starts the command.
 _LAUNCHER = """
@@ -46,32 +47,47 @@ class Row(NamedTuple):
         return cls(work, peer, *figures, target, met)
 
 
-def measure_call(work: Callable[[], Any], repeats: int = 5) -> Measured:
-    """The best wall time, and the peak that Python and NumPy allocate in one further call."""
+def measure_calls(*works: Callable[[], Any], rounds: int = 7) -> list[Measured]:
+    """Each one's best wall time, and the peak that Python and NumPy allocate in one further call.
+
+    They take turns, so that a machine whose speed drifts treats them alike.
+    """
     gc.collect()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
+    times = [[_turn(work) for work in works] for _ in range(rounds)]
+    measured = []
+    for work, own in zip(works, zip(*times, strict=True), strict=True):
+        tracemalloc.start()
         result = work()
+        measured.append(Measured(min(own), tracemalloc.get_traced_memory()[1], result))
+        tracemalloc.stop()
+    return measured
+
+
+def _turn(work: Callable[[], Any]) -> float:
+    times: list[float] = []
+    while sum(times) < _SHORTEST_TURN:
+        start = time.perf_counter()
+        work()
         times.append(time.perf_counter() - start)
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return Measured(min(times), peak, result)
+    return min(times)
 
 
-def measure_process(command: Sequence[object], repeats: int = 5) -> Measured:
-    """A whole process's best wall time and highest resident memory; the result is its output."""
-    figures = []
-    for _ in range(repeats):
-        launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
-        done = subprocess.run(launch, capture_output=True, text=True)
-        if done.returncode:
-            raise RuntimeError(f"{command} failed:\n{done.stderr}")
-        figures.append(json.loads(done.stderr.rpartition("\n")[2]))
-    times, peaks = zip(*figures, strict=True)
-    return Measured(min(times), max(peaks), done.stdout)
+def measure_processes(*commands: Sequence[object], rounds: int = 7) -> list[Measured]:
+    """Each whole process's best wall time, highest resident memory and output. They take turns."""
+    runs = [[_launch(command) for command in commands] for _ in range(rounds)]
+    return [
+        Measured(min(run.seconds for run in own), max(run.peak_bytes for run in own), own[0].result)
+        for own in zip(*runs, strict=True)
+    ]
+
+
+def _launch(command: Sequence[object]) -> Measured:
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launch, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+    seconds, peak = json.loads(done.stderr.rpartition("\n")[2])
+    return Measured(seconds, peak, done.stdout)
 
 
 def print_rows(rows: Iterable[Row]) -> bool:
