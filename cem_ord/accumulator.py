@@ -18,6 +18,7 @@ from .tally import Tally, tally_items
 # A regressor's outputs cannot be merged until the scale is known; this bounds their memory.
 MAX_PENDING_OUTPUTS = 100_000
 _SMALL_BATCH = 512
+_BUFFERED_ITEMS = 1 << 14
 _PLAIN_TYPES = frozenset({int, float, str, bool})
 
 
@@ -31,6 +32,8 @@ class Accumulator:
         # Values that passed the checks: a small batch that holds no others needs none.
         self._gold_seen: set[Any] = set()
         self._predicted_seen: set[Any] = set()
+        # Items of such batches whose labels each fit a byte: counting many at once is quicker.
+        self._gold_bytes, self._predicted_bytes = bytearray(), bytearray()
         self._whole = True
         self._by_topic: bool | None = None
         self._order: Scale | None = None
@@ -47,9 +50,24 @@ class Accumulator:
             return False
         if not (self._gold_seen.issuperset(gold) and self._predicted_seen.issuperset(predicted)):
             return False
-        self._weights.update(zip(gold, predicted, repeat(None)))
+        try:
+            gold_bytes, predicted_bytes = bytes(gold), bytes(predicted)
+        except (TypeError, ValueError):
+            self._weights.update(zip(gold, predicted, repeat(None)))
+        else:
+            self._gold_bytes += gold_bytes
+            self._predicted_bytes += predicted_bytes
+            if len(self._gold_bytes) >= _BUFFERED_ITEMS:
+                self._count_bytes()
         self.items += len(gold)
         return True
+
+    def _count_bytes(self) -> None:
+        gold, predicted = np.array([self._gold_bytes, self._predicted_bytes], np.intp)
+        sums = np.bincount(256 * gold + predicted)
+        for cell in np.flatnonzero(sums).tolist():
+            self._weights[*divmod(cell, 256), None] += int(sums[cell])
+        self._gold_bytes, self._predicted_bytes = bytearray(), bytearray()
 
     def _add_checked(self, tally: Tally) -> None:
         assert tally.items is not None
@@ -93,6 +111,7 @@ class Accumulator:
             )
 
     def tally(self) -> Tally:
+        self._count_bytes()
         gold, predicted, topics = (
             read_column([key[side] for key in self._weights], "batches") for side in range(3)
         )
@@ -106,6 +125,7 @@ class Accumulator:
 
     def state(self) -> list[Any]:
         """The counts as plain data that JSON can carry, for another accumulator to `absorb`."""
+        self._count_bytes()
         order = self._order.labels if self._order else None
         return [[*self._weights.items()], self._whole, self._by_topic, order]
 

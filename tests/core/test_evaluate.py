@@ -101,6 +101,17 @@ def test_an_option_given_to_compute_lasts_for_that_call(load):
     assert metric.compute(references=GOLD, predictions=PREDICTED) == WORKED
 
 
+@pytest.mark.parametrize("scale", [[0, 1, 2], [-1, 0, 1], [0, 255, 256], [0.0, 1.0, 2.0]])
+def test_many_small_batches_are_all_counted(load, scale):
+    metric, times = load(metrics=["cem_ord", "accuracy"]), 4001
+    gold, predicted = ([scale[label - 1] for label in side] for side in (GOLD, PREDICTED))
+    for _ in range(times):
+        metric.add_batch(references=gold[:4], predictions=predicted[:4])
+        metric.add_batch(references=np.array(gold[4:]), predictions=np.array(predicted[4:]))
+    assert len(metric) == 6 * times
+    assert metric.compute() == pytest.approx({"cem_ord": WORKED_CEM, "accuracy": 4 / 6}, abs=1e-9)
+
+
 def test_it_combines_with_other_modules(load):
     combined = evaluate.combine([load(), load(metrics=["mae"])])
     combined.add(reference=GOLD[0], prediction=PREDICTED[0])
