@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from itertools import count
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -184,7 +183,7 @@ def _from_fixed_width(array: NDArray[Any], name: str) -> Column:
             unknown.append(start + np.flatnonzero(~right.all(axis=1)))
     positions = np.concatenate(unknown)
     rare = _from_objects(array[positions].tolist(), name)
-    codes[positions] = rare.codes + len(words)
+    codes[positions] = rare.codes.astype(np.int32) + len(words)
     return Column(object_array([*words.tolist(), *rare.values]), codes)
 
 
@@ -198,19 +197,20 @@ def _digest(letters: NDArray[Any], places: list[int]) -> NDArray[np.uint16]:
 
 def _from_objects(items: list[Any] | tuple[Any, ...], name: str) -> Column:
     codes_of: defaultdict[Any, int] = defaultdict(count().__next__)
-    codes = np.empty(len(items), np.int32)
     try:
-        for start in range(0, len(items), CHUNK):
-            part = items[start : start + CHUNK]
-            found = itemgetter(*part)(codes_of)
-            if len(codes_of) <= 256 and len(part) > 1:
-                found = np.frombuffer(bytes(found), np.uint8)
-            codes[start : start + CHUNK] = found
+        codes = _looked_up(items, codes_of.__getitem__)
     except TypeError:  # something unhashable
         return _from_rows(items, name)
     if any(issubclass(kind, tuple) or hasattr(kind, "detach") for kind in {*map(type, codes_of)}):
         return _from_rows(items, name)
     return Column(object_array(codes_of), codes)
+
+
+def _looked_up(items: Collection[Any], code_of: Callable[[Any], int]) -> NDArray[Any]:
+    try:
+        return np.frombuffer(bytearray(map(code_of, items)), np.uint8)
+    except ValueError:  # over 256 different values
+        return np.fromiter(map(code_of, items), np.int32, len(items))
 
 
 def _from_rows(items: Iterable[Any], name: str) -> Column:

@@ -237,6 +237,16 @@ def test_long_columns_are_counted_exactly_even_where_a_class_occurs_once(dtype, 
     assert np.array_equal(Confusion.from_labels(gold, predicted, labels=scale).counts, expected)
 
 
+@pytest.mark.parametrize("hold", [list, np.array])
+@pytest.mark.parametrize(("common", "rare"), [(250, 6), (250, 7), (200, 200), (5, 400)])
+def test_words_stay_apart_on_either_side_of_what_a_byte_can_number(hold, common, rare):
+    words = [f"w{number}" for number in range(common + rare)]
+    codes = np.concatenate([np.arange(50_000) % common, common + np.arange(rare)])
+    column = hold([words[code] for code in codes])
+    counts = Confusion.from_labels(column, column, labels=words).counts
+    assert np.array_equal(counts, np.diag(np.bincount(codes)))
+
+
 @pytest.mark.parametrize("stray", [-100, -1, 5, 256, 2**32 + 1, 1.5, 65537.0, np.nan])
 def test_one_stray_value_in_a_long_column_is_found(stray):
     gold = np.arange(LONG) % 5
