@@ -195,7 +195,7 @@ class Match:
             raise InputError(
                 f"{problem} Correct the run, or pass --missing zero to give those items no credit."
             )
-        warnings.warn(f"{problem} They get no credit.", stacklevel=1)
+        warnings.warn(f"{problem} The unanswered items get no credit.", stacklevel=1)
 
     def _reasons(self) -> list[str]:
         reasons, audit = [], self.audit

@@ -141,7 +141,7 @@ def test_uploads_and_options_give_what_the_command_line_gives(page, write, tmp_p
     page.get_by_label("Allow unanswered items").check()
     page.get_by_label("Pool the topics").check()
     press(page, "Score")
-    expect(page.locator("#summary .notice")).to_contain_text("They get no credit")
+    expect(page.locator("#summary .notice")).to_contain_text("items get no credit")
     expect(page.locator("#figures")).to_contain_text("Which topics are hard?")
     report = json.loads(download(page, "JSON").read_text())
     options = ("--missing", "zero", "--average", "pooled", "--format", "json")
