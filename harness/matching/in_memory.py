@@ -9,7 +9,7 @@ from cem_ord.columns import read_column, warn_if_misaligned
 from cem_ord.scale import plain_value
 
 from ..errors import InputError
-from ..readers.headers import ROLE_OF, name_key
+from ..readers.headers import role_of
 from ..readers.typed import InMemory
 from .sources import Source
 
@@ -63,7 +63,7 @@ def _columns_of(data: Any, needs_ids: bool) -> dict[str, Any]:
         data = _named_levels(native) | {name: native[name] for name in frame.columns}
     elif not isinstance(data, Mapping):
         levels = _named_levels(data)
-        has_ids = any(ROLE_OF.get(name_key(str(name))) == "id" for name in levels)
+        has_ids = any(role_of(str(name)) == "id" for name in levels)
         data = (levels if has_ids and needs_ids else {}) | {"label": data}
     return {str(name): values for name, values in data.items()}
 

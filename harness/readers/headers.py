@@ -35,7 +35,7 @@ KNOWN_NAMES = {
     ),
     "text": ("text", "sentence", "reviewtext"),
 }
-ROLE_OF = {name: role for role, names in KNOWN_NAMES.items() for name in names}
+_ROLE_OF = {name: role for role, names in KNOWN_NAMES.items() for name in names}
 # What pandas and R write above a lone column and its row numbers.
 _NAMELESS = (["", "0"], ["", "x"])
 
@@ -44,8 +44,13 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_#.:-]", "", name).casefold() or name
 
 
+def role_of(name: str) -> str | None:
+    """What a column holds, if its name is a known one."""
+    return _ROLE_OF.get(name_key(name))
+
+
 def names_an_answer(names: list[str] | None) -> bool:
-    return any(ROLE_OF.get(name_key(name)) in ("label", "prediction") for name in names or ())
+    return any(role_of(name) in ("label", "prediction") for name in names or ())
 
 
 def find_header(
@@ -81,7 +86,7 @@ def _lined_up(
         if stated[:1] == ("-",) and len(stated) == len(names) + 1:
             return ["", *names]
         if not stated:
-            roles = ",".join(ROLE_OF.get(name_key(name), "-") for name in names)
+            roles = ",".join(role_of(name) or "-" for name in names)
             raise InputError(
                 f"{where}, has {len(names)} names for {len(names) + 1} columns. Name them all, or "
                 f"pass --columns=-,{roles} if the first holds row names, as R writes them."
@@ -97,7 +102,7 @@ def _likeliest_header(
     best: tuple[tuple[bool, int], int, list[str] | None] = ((False, 0), 0, None)
     for line, cells in head.rows[:HEADER_ROWS] if layout.columns != ("text",) else ():
         keys = [name_key(cell) for cell in cells if cell]
-        known = sum(key in ROLE_OF or key in given for key in keys)
+        known = sum(key in _ROLE_OF or key in given for key in keys)
         # A row with a number or a label in it is an item, even if its topic is called "rating".
         item = any(
             name_key(cell) not in given

@@ -14,7 +14,7 @@ from ..errors import InputError
 
 ROLES = ("topic", "id", "label", "prediction", "text")
 HEADER_ROWS = 5
-HEAD_ROWS = 200
+SAMPLED_ROWS = 200
 
 
 class Head(NamedTuple):

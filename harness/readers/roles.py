@@ -10,11 +10,11 @@ from ..errors import InputError, counted, quoted
 from .headers import (
     GOLD_NAMES,
     KNOWN_NAMES,
-    ROLE_OF,
     find_header,
     name_key,
     names_an_answer,
     refuse_items_above,
+    role_of,
 )
 from .layout import HEADER_ROWS, Head, Layout, filled_width, usual_width
 
@@ -66,7 +66,7 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         fits = _fitting(layout, width) and {"label", "prediction"} & {*stated}
         if not fits or (names_an_answer(names) and not _same_answer_column(stated, names)):
             stated = []
-    if purpose == "gold" and not layout.for_this_file and _predicts([*map(name_key, names or ())]):
+    if purpose == "gold" and not layout.for_this_file and _predicts(names):
         stated = []  # a task's positions do not foresee answers beside the gold
     if stated and not layout.by_name and (clash := _contradiction(stated, names)):
         if layout.for_this_file:
@@ -77,7 +77,7 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
         stated = []
     if stated and not layout.by_name:
         roles = _by_position(layout, body, width, names, name, option)
-    elif names and (wanted or len(names) > 1 or name_key(names[0]) in ROLE_OF):
+    elif names and (wanted or len(names) > 1 or role_of(names[0])):
         roles = _by_header(names, wanted, name, option, purpose)
     elif wanted:
         raise InputError(
@@ -95,7 +95,7 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
             )
         if not named_label:
             roles.columns["label"] = next(iter(roles.predictions.values()))
-    elif purpose == "run like the gold" and any(role == "label" for role, _ in wanted):
+    elif purpose == "run like the gold" and "label" in dict(wanted):
         _refuse_a_rival_label(roles, dict(wanted)["label"], name)
     if line and "label" in roles.columns:
         refuse_items_above(head, line, roles.columns["label"], layout, name)
@@ -106,7 +106,7 @@ def find_roles(head: Head, layout: Layout, name: str, purpose: Purpose) -> Roles
 def _refuse_a_rival_label(roles: Roles, golds: str, name: str) -> None:
     """A run may hold a copy of the gold's column, and its answers under a usual name."""
     for rival in roles.unknown:
-        if ROLE_OF.get(name_key(rival)) == "label" and name_key(rival) not in GOLD_NAMES:
+        if role_of(rival) == "label" and name_key(rival) not in GOLD_NAMES:
             raise InputError(
                 f"In {name}, both {quoted(golds)} and {quoted(rival)} could hold the answers. Pick "
                 f"one, as in --run-columns {shlex.quote(f'label={rival}')}."
@@ -115,9 +115,7 @@ def _refuse_a_rival_label(roles: Roles, golds: str, name: str) -> None:
 
 def _same_answer_column(stated: list[str], names: list[str] | None) -> bool:
     """Whether a header without ids agrees with the gold's stated columns, which then name them."""
-    known = [
-        ROLE_OF.get(name_key(name), "-").replace("prediction", "label") for name in names or ()
-    ]
+    known = [(role_of(name) or "-").replace("prediction", "label") for name in names or ()]
     agree = all(role in (own, "-") for own, role in zip(stated, known, strict=False))
     return (
         "id" not in known
@@ -130,7 +128,7 @@ def _same_answer_column(stated: list[str], names: list[str] | None) -> bool:
 def _contradiction(stated: list[str], names: list[str] | None) -> int | None:
     """The number of a column whose header names a role that is stated for another column."""
     for number, (role, header) in enumerate(zip(stated, names or (), strict=False), 1):
-        known = ROLE_OF.get(name_key(header))
+        known = role_of(header)
         if (
             known in stated
             and role not in (known, "-")
@@ -208,13 +206,13 @@ def _by_header(
         found = [
             index
             for index, key in enumerate(keys)
-            if ROLE_OF.get(key) == role
+            if role_of(names[index]) == role
             and columns[index] == "-"
             and (purpose == "gold" or key not in GOLD_NAMES)
         ]
         if role in columns or not found:
             continue
-        if role == "label" and len(found) > 1 and purpose.startswith("run") and _predicts(keys):
+        if role == "label" and len(found) > 1 and purpose.startswith("run") and _predicts(names):
             continue
         if role in ("topic", "id", "text"):
             found = [index for index in found if keys[index] == role] or found
@@ -230,15 +228,15 @@ def _by_header(
     lone = "id" in columns and columns.count("-") == 1 and purpose != "ids"
     if lone and not {"label", "prediction"} & {*columns}:
         other = columns.index("-")
-        if keys[other] and keys[other] not in ROLE_OF:
+        if keys[other] and not role_of(names[other]):
             columns[other] = "label"
     roles = _positions(tuple(columns), names)
     roles.unknown = {names[index]: index for index, role in enumerate(columns) if role == "-"}
     return roles
 
 
-def _predicts(keys: list[str]) -> bool:
-    return any(ROLE_OF.get(key) == "prediction" for key in keys)
+def _predicts(names: list[str] | None) -> bool:
+    return "prediction" in map(role_of, names or ())
 
 
 def _by_width(body: list[list[str]], width: int, name: str, option: str, purpose: Purpose) -> Roles:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from .delimited import delimited_lines
 from .json_lines import json_lines
-from .layout import HEAD_ROWS, Head, Layout
+from .layout import SAMPLED_ROWS, Head, Layout
 from .separators import find_separator
 from .text import MAX_LINE, text_blocks
 from .typed import InMemory, memory_sheet, parquet_sheet
@@ -80,7 +80,7 @@ class _TextSheet:
         self.class_names: dict[int, list[str]] = {}
         with path.open(encoding="utf-8", newline="\n") as file:
             rows = ((n, line[:-1].split("\t")) for n, line in enumerate(file, 1) if line.strip())
-            self.head = Head(list(islice(rows, HEAD_ROWS)), names, spaced)
+            self.head = Head(list(islice(rows, SAMPLED_ROWS)), names, spaced)
         # DuckDB clears a buffer of this size, which is most of the time that a small file takes.
         longest = min(path.stat().st_size + 100, 4 * MAX_LINE)
         self.relation = (

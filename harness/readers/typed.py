@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .layout import HEAD_ROWS, Head
+from .layout import SAMPLED_ROWS, Head
 from .workspace import Workspace, file_literal, literal
 
 
@@ -43,7 +43,7 @@ class TypedSheet:
             if class_names.get(name):
                 self.read_as_ids(index, class_names[name])
         cells = ", ".join(self._cells)
-        first = workspace.all(f"SELECT {cells} FROM {self.relation} LIMIT {HEAD_ROWS}")
+        first = workspace.all(f"SELECT {cells} FROM {self.relation} LIMIT {SAMPLED_ROWS}")
         rows = [(number, list(row)) for number, row in enumerate(first, 1)]
         self.head = Head(rows, [name for name, _ in columns])
 
